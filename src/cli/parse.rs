@@ -1,0 +1,154 @@
+//! `treeline parse`
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, ensure};
+use futures::SinkExt;
+use futures::channel::mpsc::{Sender, channel};
+use futures::executor::{block_on, block_on_stream};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::print;
+use crate::doc::{Column, Layer, OffsetUnit};
+use crate::engine::{
+    BlockReader, DEFAULT_MODEL, Input, Job, Lane, Models, Options, SentenceMode, Source, analyze_stream,
+};
+use crate::format::{self, FileError, Output, Writer};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files to read, unpacked if they end in .gz [default: standard input]
+    files: Vec<PathBuf>,
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_MODEL)]
+    model: String,
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
+    input: Input,
+    #[arg(long, value_enum, ignore_case = true, default_value = "json")]
+    format: Format,
+    /// The layers to predict [default: all that the model has]
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    layers: Option<Vec<Layer>>,
+    /// How sentences are found [default: auto for text and jsonl, else lines]
+    #[arg(long, value_enum, ignore_case = true)]
+    sentences: Option<SentenceMode>,
+    /// Words whose full stop does not by itself end a sentence
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
+    abbreviations: Vec<String>,
+    /// The unit of offsets in JSON
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    offsets: OffsetUnit,
+    /// Forbid crossing arcs
+    #[arg(long)]
+    projective: bool,
+    /// Columns of CoNLL-U input to leave alone
+    #[arg(long, value_enum, ignore_case = true, value_name = "COLUMNS", value_delimiter = ',')]
+    keep: Vec<Column>,
+    #[command(flatten)]
+    engine: super::Engine,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A line for each document, in the shape of the service's reply
+    Json,
+    Conllu,
+    /// A tree on each line
+    Brackets,
+}
+
+/// What is reported on standard error while the rest goes on.
+#[derive(Clone)]
+struct Report {
+    bar: ProgressBar,
+    faults: Arc<AtomicUsize>,
+}
+
+impl Report {
+    fn new(files: &[PathBuf]) -> Result<Self> {
+        let size = |path: &PathBuf| {
+            path.metadata()
+                .ok()
+                .filter(|file| file.is_file() && !format::is_packed(path))
+                .map(|file| file.len())
+        };
+        let (bar, template) = match files.iter().map(size).sum::<Option<u64>>() {
+            _ if std::io::stdout().is_terminal() => (ProgressBar::hidden(), ""),
+            Some(total) => {
+                (ProgressBar::new(total), "{wide_bar} {bytes} of {total_bytes}, {msg}, {eta} left")
+            }
+            None => (ProgressBar::no_length(), "{spinner} {bytes} read, {msg}, {elapsed}"),
+        };
+        Ok(Self { bar: bar.with_style(ProgressStyle::with_template(template)?), faults: Arc::default() })
+    }
+
+    fn fault(&self, fault: impl std::fmt::Display) {
+        self.faults.fetch_add(1, Relaxed);
+        self.bar.suspend(|| eprintln!("treeline: {fault}"));
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { mut files, model: name, input, abbreviations, offsets, projective, keep, .. } = arguments;
+    let models = Models::load(arguments.engine.models.as_deref())?;
+    let model = models.get(&name)?;
+    let (output, layers) = match (arguments.format, arguments.layers) {
+        (Format::Json, layers) => (Output::JsonLines, layers),
+        (Format::Conllu, layers) => (Output::Conllu, layers),
+        (Format::Brackets, layers) => {
+            (Output::Brackets, Some([layers.unwrap_or_default(), vec![Layer::Constituency]].concat()))
+        }
+    };
+    let sentences = arguments.sentences.or((input == Input::Lines).then_some(SentenceMode::Lines));
+    let job =
+        Job::new(&name, model, Options { layers, sentences, abbreviations, offsets, projective, keep })?;
+    let (lane, writer) =
+        (Lane::new("parse", arguments.engine.threads)?, Writer { output, model: name, offsets });
+    if files.is_empty() {
+        files.push("-".into());
+    }
+
+    let (report, (mut sender, blocks)) = (Report::new(&files)?, channel(0));
+    let (reader_job, reader_report) = (job.clone(), report.clone());
+    // Not joined: after an error it may be waiting for input that never comes.
+    std::thread::spawn(move || {
+        if let Err(error) = read(&files, input, &reader_job, &reader_report, &mut sender) {
+            let _ = block_on(sender.send(Err(error)));
+        }
+    });
+    let mut words = 0;
+    let outcome =
+        block_on_stream(Box::pin(analyze_stream(&lane, &job, blocks, move |parts| writer.write(&parts))))
+            .try_for_each(|written| {
+                let written = written?;
+                written.failures.iter().for_each(|failure| report.fault(failure));
+                words += written.words;
+                report.bar.set_message(format!("{words} words"));
+                print(written.bytes)
+            });
+    report.bar.finish_and_clear();
+    outcome?;
+    let faults = report.faults.load(Relaxed);
+    ensure!(faults == 0, "{faults} of the records or sentences could not be analysed; all the others were");
+    Ok(())
+}
+
+fn read(
+    files: &[PathBuf],
+    input: Input,
+    job: &Job,
+    report: &Report,
+    blocks: &mut Sender<Result<Vec<Source>>>,
+) -> Result<()> {
+    for path in files {
+        let id = (files.len() > 1).then(|| path.display().to_string());
+        let mut reader = BlockReader::new(report.bar.wrap_read(format::open(path)?), input, job, id);
+        let named = |cause| FileError::Read(path.clone(), cause);
+        while let Some(block) = reader.next_block(|cause| report.fault(named(cause))).map_err(named)? {
+            block_on(blocks.send(Ok(block)))?;
+        }
+    }
+    Ok(())
+}

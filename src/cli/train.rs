@@ -1,0 +1,81 @@
+//! `treeline train`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::nn::Precision;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The recipe, a TOML file
+    config: PathBuf,
+    /// The model file to write [default: the recipe's path, ending in .model]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The folder that the recipe's paths start from [default: the recipe's folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Where to keep checkpoints. Running the same command again resumes from them
+    #[arg(long, value_name = "DIR", default_value = "checkpoints")]
+    checkpoints: PathBuf,
+    /// Replaces the recipe's seed
+    #[arg(long)]
+    seed: Option<u64>,
+    /// How the model file stores its weights. f32 is for measuring what int8 loses
+    #[arg(long, value_enum, default_value_t)]
+    precision: Precision,
+    #[arg(long, value_name = "N", default_value_t = crate::engine::all_threads())]
+    threads: NonZeroUsize,
+}
+
+#[cfg(not(feature = "train"))]
+pub fn run(_: Arguments) -> Result<()> {
+    anyhow::bail!("this build cannot train; build treeline with the Cargo feature `train`")
+}
+
+#[cfg(feature = "train")]
+pub fn run(arguments: Arguments) -> Result<()> {
+    use indicatif::{ProgressBar, ProgressStyle};
+
+    use crate::train::{Config, Run, train};
+
+    let mut config = Config::read(&arguments.config)?;
+    config.seed = arguments.seed.unwrap_or(config.seed);
+    let output = arguments.output.unwrap_or_else(|| arguments.config.with_extension("model"));
+    let data = arguments.data.unwrap_or_else(|| arguments.config.with_file_name(""));
+    let bar = ProgressBar::new(STEPS)
+        .with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
+    let Arguments { threads, precision, .. } = arguments;
+    let model = train(&Run {
+        config: &config,
+        data: &data,
+        checkpoints: &arguments.checkpoints,
+        threads,
+        precision,
+        progress: &bar,
+    });
+    bar.finish_and_clear();
+    crate::format::write_whole(&output, &model?)?;
+    eprintln!("wrote {}", output.display());
+    Ok(())
+}
+
+#[cfg(feature = "train")]
+const STEPS: u64 = 100_000;
+
+#[cfg(feature = "train")]
+impl crate::train::Progress for indicatif::ProgressBar {
+    fn advance(&self, network: &str, done: f32) {
+        if self.prefix() != network {
+            self.reset();
+            self.set_prefix(network.to_owned());
+        }
+        self.set_position((done * STEPS as f32) as u64);
+    }
+
+    fn report(&self, line: &str) {
+        self.suspend(|| eprintln!("{line}"));
+    }
+}

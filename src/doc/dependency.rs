@@ -1,0 +1,69 @@
+//! Properties of dependency trees. `heads[i]` is the head of word `i + 1`, and 0 is the root.
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum TreeFault {
+    #[error("word {word} has head {head}, which is not in the sentence")]
+    HeadOutside { word: usize, head: usize },
+    #[error("{0} words have head 0, and a tree has exactly one")]
+    Roots(usize),
+    #[error("the heads form a cycle")]
+    Cycle,
+}
+
+pub fn check_tree(heads: &[usize]) -> Result<(), TreeFault> {
+    if let Some(index) = heads.iter().position(|&head| head > heads.len()) {
+        return Err(TreeFault::HeadOutside { word: index + 1, head: heads[index] });
+    }
+    match heads.iter().filter(|&&head| head == 0).count() {
+        1 => depths(heads).map(drop).ok_or(TreeFault::Cycle),
+        roots => Err(TreeFault::Roots(roots)),
+    }
+}
+
+/// How many arcs lie between each word and the root, or `None` if the heads form a cycle.
+pub fn depths(heads: &[usize]) -> Option<Vec<usize>> {
+    let mut depths = vec![0; heads.len()];
+    for start in 1..=heads.len() {
+        let (mut word, mut steps) = (start, 0);
+        while word != 0 && depths[word - 1] == 0 {
+            (word, steps) = (heads[word - 1], steps + 1);
+            if steps > heads.len() {
+                return None;
+            }
+        }
+        let known = if word == 0 { 0 } else { depths[word - 1] };
+        word = start;
+        for depth in (known + 1..=known + steps).rev() {
+            depths[word - 1] = depth;
+            word = heads[word - 1];
+        }
+    }
+    Some(depths)
+}
+
+/// Whether no two arcs cross, counting the arc from the root.
+pub fn is_projective(heads: &[usize]) -> bool {
+    let mut arcs: Vec<_> = (1..).zip(heads).map(|(word, &head)| (head.min(word), head.max(word))).collect();
+    arcs.sort_unstable_by_key(|&(start, end)| (start, std::cmp::Reverse(end)));
+    super::phrases::nested(arcs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_what_is_wrong_with_a_tree() {
+        assert_eq!(check_tree(&[2, 0, 2]), Ok(()));
+        assert_eq!(check_tree(&[0, 0]), Err(TreeFault::Roots(2)));
+        assert_eq!(check_tree(&[0, 3, 2]), Err(TreeFault::Cycle));
+        assert_eq!(check_tree(&[0, 9]), Err(TreeFault::HeadOutside { word: 2, head: 9 }));
+    }
+
+    #[test]
+    fn finds_depths_and_crossings() {
+        assert_eq!(depths(&[2, 3, 0, 5, 3]), Some(vec![3, 2, 1, 3, 2]));
+        assert!(is_projective(&[2, 3, 0, 5, 3, 8, 8, 3]));
+        assert!(!is_projective(&[2, 4, 4, 0, 7, 7, 2, 4]));
+    }
+}

@@ -1,0 +1,171 @@
+//! Documents, sentences and words.
+
+use std::ops::Range;
+
+use super::Constituent;
+
+/// A string that stays off the heap while it is short, as words and labels are.
+pub type Text = compact_str::CompactString;
+
+/// Byte offsets into a sentence's text.
+pub type Span = Range<usize>;
+
+/// The MISC entry of a token that touches the next one.
+pub const NO_SPACE_AFTER: &str = "SpaceAfter=No";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub id: Option<String>,
+    pub sentences: Vec<Sentence>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sentence {
+    pub text: String,
+    /// Where `text` starts in its document, in the unit that the caller chose.
+    pub start: usize,
+    /// CoNLL-U comment lines, each with its `#`.
+    pub comments: Vec<String>,
+    pub words: Vec<Word>,
+    pub multiword_tokens: Vec<MultiwordToken>,
+    pub empty_nodes: Vec<EmptyNode>,
+    /// The phrases below the root, in pre-order. Tags belong to the words.
+    pub constituents: Option<Vec<Constituent>>,
+    pub error: Option<SentenceError>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Word {
+    pub form: Text,
+    pub span: Span,
+    pub lemma: Option<Text>,
+    pub upos: Option<Text>,
+    pub xpos: Option<Text>,
+    pub feats: Option<Text>,
+    /// A word id, from 1, or 0 for the root.
+    pub head: Option<usize>,
+    pub deprel: Option<Text>,
+    pub deps: Option<Text>,
+    pub misc: Option<Text>,
+}
+
+/// One written token that stands for the words `first..=last`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MultiwordToken {
+    pub first: usize,
+    pub last: usize,
+    pub form: Text,
+    pub span: Span,
+    pub feats: Option<Text>,
+    pub misc: Option<Text>,
+}
+
+/// A node of the enhanced graph. It is carried along, never analysed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EmptyNode {
+    /// The id of the word that it follows.
+    pub after: usize,
+    /// Its CoNLL-U line.
+    pub line: String,
+}
+
+/// Why one sentence has words but no analysis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SentenceError {
+    pub code: &'static str,
+    pub detail: String,
+}
+
+/// A token as written: one word, or a multiword token.
+#[derive(Clone, Debug)]
+pub struct Token<'a> {
+    pub form: &'a str,
+    pub span: Span,
+    /// Indices into the sentence's words.
+    pub words: Range<usize>,
+    pub misc: Option<&'a str>,
+    pub space_after: bool,
+}
+
+impl Word {
+    pub fn new(form: impl Into<Text>) -> Self {
+        Self { form: form.into(), ..Self::default() }
+    }
+
+    /// The tag that stands above the word in a phrase tree.
+    pub fn tree_tag(&self) -> &str {
+        self.xpos.as_deref().or(self.upos.as_deref()).unwrap_or("X")
+    }
+}
+
+impl Sentence {
+    pub fn from_words(words: Vec<Word>) -> Self {
+        let mut sentence = Self { words, ..Self::default() };
+        sentence.rebuild_text();
+        sentence
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
+        let mut multiword = self.multiword_tokens.iter().peekable();
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let word = self.words.get(next)?;
+            let (form, span, misc, end) = match multiword.next_if(|token| token.first == next + 1) {
+                Some(token) => (&token.form, &token.span, &token.misc, token.last),
+                None => (&word.form, &word.span, &word.misc, next + 1),
+            };
+            let words = std::mem::replace(&mut next, end)..end;
+            let joined = misc.as_ref().is_some_and(|misc| misc.split('|').any(|item| item == NO_SPACE_AFTER));
+            Some(Token { form, span: span.clone(), words, misc: misc.as_deref(), space_after: !joined })
+        })
+    }
+
+    /// Sets the text and every span from the tokens and their spacing.
+    pub fn rebuild_text(&mut self) {
+        let mut text = String::new();
+        let mut placed = Vec::with_capacity(self.words.len());
+        for token in self.tokens() {
+            placed.push((text.len()..text.len() + token.form.len(), token.words.clone()));
+            text.push_str(token.form);
+            if token.space_after && token.words.end < self.words.len() {
+                text.push(' ');
+            }
+        }
+        let mut multiword = self.multiword_tokens.iter_mut().peekable();
+        for (span, words) in placed {
+            if let Some(token) = multiword.next_if(|token| token.first == words.start + 1) {
+                token.span = span.clone();
+            }
+            Self::place_words(&mut self.words[words], &text[span.clone()], span.start);
+        }
+        self.text = text;
+    }
+
+    /// Gives the words of one token their own spans if they spell it, and the token's span otherwise.
+    pub fn place_words(words: &mut [Word], token: &str, start: usize) {
+        let rest = words.iter().try_fold(token, |rest, word| rest.strip_prefix(word.form.as_str()));
+        let mut at = start;
+        for word in words {
+            word.span = if rest == Some("") { at..at + word.form.len() } else { start..start + token.len() };
+            at = word.span.end;
+        }
+    }
+
+    /// The value of the comment `# key = value`; empty for a bare `# key`.
+    pub fn comment(&self, key: &str) -> Option<&str> {
+        self.comments.iter().find_map(|line| {
+            let line = line.trim_start_matches('#');
+            let (name, value) = line.split_once('=').unwrap_or((line, ""));
+            (name.trim() == key).then(|| value.trim())
+        })
+    }
+
+    pub fn starts_paragraph(&self) -> bool {
+        ["newpar", "newpar id", "newdoc", "newdoc id"].iter().any(|key| self.comment(key).is_some())
+    }
+
+    /// Every word's head, if all have one.
+    pub fn heads(&self) -> Option<Vec<usize>> {
+        self.words.iter().map(|word| word.head).collect()
+    }
+}

@@ -1,0 +1,111 @@
+//! A fixed set of blocking threads, which async code hands short tasks to.
+
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crossbeam_channel::Sender;
+use futures::channel::oneshot;
+use futures::{Stream, StreamExt, stream};
+
+use super::EngineError;
+
+/// Follows a container's CPU limit as well as the number of cores.
+pub fn all_threads() -> NonZeroUsize {
+    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}
+
+type Work = Box<dyn FnOnce() + Send>;
+
+/// Tasks run in the order of their arrival. A caller keeps only [`Self::window`] of them waiting, so
+/// callers take turns, however large their jobs.
+#[derive(Clone)]
+pub struct Lane {
+    queue: Option<Sender<Work>>,
+    threads: usize,
+}
+
+impl Lane {
+    /// Runs each task at once on the caller's thread: for a job that is one small task already.
+    pub const INLINE: Self = Self { queue: None, threads: 1 };
+
+    /// The threads end when the last clone is dropped.
+    pub fn new(name: &str, threads: NonZeroUsize) -> std::io::Result<Self> {
+        let (queue, tasks) = crossbeam_channel::unbounded::<Work>();
+        for _ in 0..threads.get() {
+            let tasks = tasks.clone();
+            std::thread::Builder::new().name(name.to_owned()).spawn(move || {
+                crate::nn::keep_products_on_this_thread();
+                tasks.into_iter().for_each(|task| task());
+            })?;
+        }
+        Ok(Self { queue: Some(queue), threads: threads.get() })
+    }
+
+    /// How many tasks one caller needs in flight to keep every thread busy.
+    pub fn window(&self) -> usize {
+        4 * self.threads
+    }
+
+    /// Dropping the future withdraws a task that has not started. A panic costs only this task.
+    pub fn run<T, F>(&self, task: F) -> impl Future<Output = Result<T, EngineError>> + Send + use<T, F>
+    where
+        T: Send + 'static,
+        F: FnOnce() -> T + Send + 'static,
+    {
+        let (sender, receiver) = oneshot::channel();
+        let work = move || {
+            if !sender.is_canceled()
+                && let Ok(result) = catch_unwind(AssertUnwindSafe(task))
+            {
+                // The caller may have left meanwhile.
+                let _ = sender.send(result);
+            }
+        };
+        match &self.queue {
+            Some(queue) => queue.send(Box::new(work)).expect("the threads outlive the queue"),
+            None => work(),
+        }
+        async { receiver.await.map_err(|_| EngineError::Panicked) }
+    }
+
+    /// The results of `task` for each item, in order.
+    pub fn map<I, T, F>(&self, items: Vec<I>, task: F) -> impl Stream<Item = Result<T, EngineError>> + Send
+    where
+        I: Send + 'static,
+        T: Send + 'static,
+        F: Fn(I) -> T + Clone + Send + 'static,
+    {
+        let start = move |item| {
+            let task = task.clone();
+            self.run(move || task(item))
+        };
+        stream::iter(items).map(start).buffered(self.window())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use futures::executor::block_on;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_costs_one_task() {
+        let lane = Lane::new("test", NonZeroUsize::MIN).unwrap();
+        assert!(matches!(block_on(lane.run(|| panic!("on purpose"))), Err(EngineError::Panicked)));
+        assert_eq!(block_on(lane.run(|| 7)).unwrap(), 7);
+    }
+
+    #[test]
+    fn a_dropped_task_never_runs() {
+        let lane = Lane::new("test", NonZeroUsize::MIN).unwrap();
+        let ((release, released), (report, reports)) = (channel(), channel());
+        let blocker = lane.run(move || released.recv());
+        drop(lane.run(move || report.send("ran")));
+        release.send(()).unwrap();
+        block_on(blocker).unwrap().unwrap();
+        assert!(reports.recv().is_err());
+    }
+}

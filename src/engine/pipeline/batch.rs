@@ -1,0 +1,164 @@
+//! Batches of sentences: a few milliseconds of work each.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::doc::{Column, Layer, Part, Place, Sentence, SentenceError, check_tree};
+use crate::engine::Job;
+use crate::format::is_separator;
+use crate::model::segmenter::{Units, Verdict};
+
+/// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
+pub const MAX_SENTENCE_WORDS: usize = 2000;
+const BATCH_UNITS: usize = 1024;
+
+pub(super) struct Segmented {
+    pub job: Arc<Job>,
+    pub units: Units,
+    pub verdicts: Vec<Verdict>,
+}
+
+/// Words take far more memory than units, so a sentence is built only when its turn comes.
+pub(super) enum Pending {
+    Found { units: Range<usize>, new_paragraph: bool },
+    Given(Box<Sentence>),
+}
+
+struct PendingPart {
+    /// Each sentence comes with its offset in its source.
+    part: Part<(usize, Pending)>,
+    /// The length of the source, on its last part.
+    advance: usize,
+}
+
+pub struct Batch {
+    segmented: Arc<Segmented>,
+    parts: Vec<PendingPart>,
+}
+
+impl Batch {
+    /// Tells the batch what precedes it, and moves `next` past it.
+    pub fn place(mut self, next: &mut Place) -> Self {
+        for PendingPart { part, advance } in &mut self.parts {
+            part.place = *next;
+            next.sentences += part.sentences.len();
+            next.sentences_in_document += part.sentences.len();
+            next.parts_in_document += 1;
+            next.offset += *advance;
+            if part.closes {
+                *next =
+                    Place { documents: next.documents + 1, sentences: next.sentences, ..Place::default() };
+            }
+        }
+        self
+    }
+
+    pub fn analyze(self) -> Vec<Part> {
+        let job = &self.segmented.job;
+        let mut parts: Vec<Part> =
+            self.parts.into_iter().map(|pending| self.segmented.build(pending.part)).collect();
+        let wanted = job.task.layers.iter().any(|&layer| layer != Layer::Tokens);
+        if let Some(parser) = job.model.parser.as_ref().filter(|_| wanted) {
+            let mut sentences: Vec<_> = parts.iter_mut().flat_map(|part| &mut part.sentences).collect();
+            sentences.iter_mut().for_each(|sentence| sentence.error = refusal(sentence, job));
+            sentences.retain(|sentence| sentence.error.is_none() && !sentence.words.is_empty());
+            parser.analyze(&mut sentences, &job.task);
+        }
+        parts
+    }
+}
+
+fn refusal(sentence: &Sentence, job: &Job) -> Option<SentenceError> {
+    let words = sentence.words.len();
+    if words > MAX_SENTENCE_WORDS {
+        let detail = format!(
+            "the sentence has {words} words and the limit is {MAX_SENTENCE_WORDS}; divide it, or set `sentences` to `auto`"
+        );
+        return Some(SentenceError { code: "sentence_too_long", detail });
+    }
+    let fault = match job.task.keep.contains(&Column::Head).then(|| sentence.heads())? {
+        None => "a word has no head".to_owned(),
+        Some(heads) => check_tree(&heads).err()?.to_string(),
+    };
+    Some(SentenceError { code: "invalid_tree", detail: format!("the heads cannot be kept: {fault}") })
+}
+
+impl Segmented {
+    fn build(&self, Part { id, sentences, place, closes }: Part<(usize, Pending)>) -> Part {
+        let build = |(number, (start, pending))| {
+            let sentence = match pending {
+                Pending::Given(sentence) => *sentence,
+                Pending::Found { units, new_paragraph } => {
+                    let mut sentence = self.job.model.segmenter.sentence(&self.units, &self.verdicts, units);
+                    let new_document = (number == 0).then(|| newdoc_comment(id.as_deref()));
+                    sentence
+                        .comments
+                        .extend(new_document.into_iter().chain(new_paragraph.then(|| "# newpar".into())));
+                    sentence
+                }
+            };
+            Sentence { start: place.offset + start, ..sentence }
+        };
+        let sentences = (place.sentences_in_document..).zip(sentences).map(build).collect();
+        Part { id, sentences, place, closes }
+    }
+}
+
+fn newdoc_comment(id: Option<&str>) -> String {
+    match id.filter(|id| !id.is_empty()) {
+        // CoNLL-U allows no white space in an id.
+        Some(id) => format!("# newdoc id = {}", id.replace(is_separator, "_")),
+        None => "# newdoc".to_owned(),
+    }
+}
+
+/// Deals the sentences of sources into batches.
+pub(super) struct Batcher<'a> {
+    segmented: &'a Arc<Segmented>,
+    batches: Vec<Batch>,
+    parts: Vec<PendingPart>,
+    id: Option<String>,
+    sentences: Vec<(usize, Pending)>,
+    size: usize,
+}
+
+impl<'a> Batcher<'a> {
+    pub fn new(segmented: &'a Arc<Segmented>) -> Self {
+        Self { segmented, batches: Vec::new(), parts: Vec::new(), id: None, sentences: Vec::new(), size: 0 }
+    }
+
+    pub fn open(&mut self, id: Option<String>) {
+        self.id = id;
+    }
+
+    pub fn push(&mut self, start: usize, sentence: Pending) {
+        if self.size >= BATCH_UNITS {
+            if !self.sentences.is_empty() {
+                self.close(0, false);
+            }
+            self.end_batch();
+        }
+        self.size += match &sentence {
+            Pending::Found { units, .. } => units.len(),
+            Pending::Given(sentence) => sentence.words.len(),
+        };
+        self.sentences.push((start, sentence));
+    }
+
+    pub fn close(&mut self, advance: usize, closes: bool) {
+        let (id, sentences) = (self.id.take(), std::mem::take(&mut self.sentences));
+        self.parts
+            .push(PendingPart { part: Part { id, sentences, place: Place::default(), closes }, advance });
+    }
+
+    fn end_batch(&mut self) {
+        self.batches
+            .push(Batch { segmented: self.segmented.clone(), parts: std::mem::take(&mut self.parts) });
+        self.size = 0;
+    }
+
+    pub fn finish(mut self) -> Vec<Batch> {
+        self.end_batch();
+        self.batches
+    }
+}

@@ -1,0 +1,201 @@
+//! Input that is checked and cut into units, and the search for its sentences.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use futures::TryStreamExt;
+
+use super::batch::{Batch, Batcher, MAX_SENTENCE_WORDS, Pending, Segmented};
+use super::{Content, Source};
+use crate::doc::{Part, Place, Sentence};
+use crate::engine::{EngineError, Job, Lane, SentenceMode};
+use crate::model::segmenter::{Breaks, Cut, Gap, Units, Verdict, find_sentences};
+
+/// The units that one task judges.
+const WINDOW: usize = 4096;
+/// Each this many words in a sentence add an ordinary word's time to every one of them.
+const WORDS_PER_EXTRA_COST: usize = 100;
+
+pub struct Prepared {
+    job: Arc<Job>,
+    units: Units,
+    stretches: Vec<Stretch>,
+    needs_segmenter: bool,
+}
+
+/// A source whose text has moved into the shared units.
+struct Stretch {
+    id: Option<String>,
+    closes: bool,
+    bytes: Range<usize>,
+    units: Range<usize>,
+    search: bool,
+    /// The first unit that can start a paragraph, if the source has paragraphs.
+    paragraphs_from: Option<usize>,
+    given: Vec<Sentence>,
+}
+
+impl Prepared {
+    pub fn new(job: &Arc<Job>, sources: Vec<Source>) -> Result<Self, EngineError> {
+        let mut prepared =
+            Self { job: job.clone(), units: Units::default(), stretches: Vec::new(), needs_segmenter: false };
+        sources.into_iter().try_for_each(|source| prepared.push(source))?;
+        Ok(prepared)
+    }
+
+    fn push(&mut self, source: Source) -> Result<(), EngineError> {
+        let (first_byte, first_unit, mode) =
+            (self.units.text.len(), self.units.list.len(), self.job.sentences);
+        let (mut search, mut paragraphs_from, mut given) =
+            (mode == Some(SentenceMode::Auto), None, Vec::new());
+        if !self.job.task.keep.is_empty() && !matches!(source.content, Content::Sentences(_)) {
+            return Err(EngineError::invalid("keep", "only CoNLL-U input has columns to keep"));
+        }
+        match source.content {
+            Content::Text(text) => {
+                let breaks = match mode {
+                    None | Some(SentenceMode::Auto) => Breaks::BlankLines,
+                    Some(SentenceMode::Lines) => Breaks::Lines,
+                    Some(SentenceMode::Single) => Breaks::Never,
+                };
+                self.units.push_text(&text, breaks, &self.job.abbreviations);
+                search = breaks == Breaks::BlankLines;
+                paragraphs_from = search.then_some(first_unit + usize::from(source.mid_paragraph));
+                self.needs_segmenter = true;
+            }
+            Content::Tokens(sentences) => {
+                self.push_tokens(&sentences)?;
+                self.needs_segmenter |= search;
+            }
+            Content::Sentences(_) if mode.is_some_and(|mode| mode != SentenceMode::Lines) => {
+                return Err(EngineError::invalid("sentences", "CoNLL-U input keeps its own sentences"));
+            }
+            Content::Sentences(sentences) => given = sentences,
+        }
+        let (bytes, units) = (first_byte..self.units.text.len(), first_unit..self.units.list.len());
+        self.stretches.push(Stretch {
+            id: source.id,
+            closes: source.closes,
+            bytes,
+            units,
+            search,
+            paragraphs_from,
+            given,
+        });
+        Ok(())
+    }
+
+    fn push_tokens(&mut self, sentences: &[Vec<String>]) -> Result<(), EngineError> {
+        for (index, words) in sentences.iter().enumerate() {
+            if words.is_empty() {
+                return Err(EngineError::invalid(
+                    format!("tokens[{index}]"),
+                    "a sentence needs at least one word",
+                ));
+            }
+            let ends = index + 1 == sentences.len() || self.job.sentences != Some(SentenceMode::Single);
+            for (position, word) in words.iter().enumerate() {
+                if word.trim().is_empty() {
+                    return Err(EngineError::invalid(
+                        format!("tokens[{index}][{position}]"),
+                        "a word cannot be blank",
+                    ));
+                }
+                let gap = if ends && position + 1 == words.len() { Gap::Break } else { Gap::Space };
+                self.units.push_word(word, gap, &self.job.abbreviations);
+            }
+        }
+        Ok(())
+    }
+
+    /// The size of the job: its units and given words. Text has somewhat more units than words.
+    pub fn size(&self) -> usize {
+        let given = self.stretches.iter().flat_map(|stretch| &stretch.given);
+        self.units.list.len() + given.map(|sentence| sentence.words.len()).sum::<usize>()
+    }
+
+    /// The time that the job will take, in words of ordinary text. A word of a long sentence costs more.
+    pub fn cost(&self) -> usize {
+        let sentence = |words: usize| words * (1 + words.min(MAX_SENTENCE_WORDS) / WORDS_PER_EXTRA_COST);
+        let stretch = |stretch: &Stretch| match stretch.search {
+            true => stretch.units.len(),
+            false => {
+                let found = self.units.list[stretch.units.clone()]
+                    .split_inclusive(|unit| unit.gap == Gap::Break)
+                    .map(<[_]>::len);
+                found.chain(stretch.given.iter().map(|sentence| sentence.words.len())).map(sentence).sum()
+            }
+        };
+        // An empty document still has its place in the reply.
+        self.stretches.iter().map(stretch).sum::<usize>() + self.stretches.len()
+    }
+
+    fn judge(&self, start: usize) -> Vec<Verdict> {
+        let window = start..self.units.list.len().min(start + WINDOW);
+        if self.needs_segmenter {
+            return self.job.model.segmenter.judge(&self.units, window);
+        }
+        let cuts = self.units.list[window].iter().map(|unit| unit.given_cut.unwrap_or(Cut::Word));
+        cuts.map(|cut| Verdict { cut, sentence_end: 0.0 }).collect()
+    }
+
+    /// The batches still need their [`Batch::place`].
+    pub async fn segment(self, lane: &Lane) -> Result<Vec<Batch>, EngineError> {
+        let (starts, shared) = ((0..self.units.list.len()).step_by(WINDOW).collect(), Arc::new(self));
+        let reader = shared.clone();
+        let verdicts = lane.map(starts, move |start| reader.judge(start)).try_concat().await?;
+        let prepared = Arc::into_inner(shared).expect("every task has ended");
+        lane.run(move || prepared.into_batches(verdicts)).await
+    }
+
+    /// Does the whole job, and passes each batch's sentences through `finish` on the thread that parsed them.
+    pub async fn analyze<T, F>(self, lane: &Lane, finish: F) -> Result<Vec<T>, EngineError>
+    where
+        T: Send + 'static,
+        F: Fn(Vec<Part>) -> T + Clone + Send + 'static,
+    {
+        let mut place = Place::default();
+        let batches = self.segment(lane).await?.into_iter().map(|batch| batch.place(&mut place)).collect();
+        lane.map(batches, move |batch| finish(batch.analyze())).try_collect().await
+    }
+
+    fn into_batches(self, verdicts: Vec<Verdict>) -> Vec<Batch> {
+        let unit = self.job.offsets;
+        let segmented = Arc::new(Segmented { job: self.job, units: self.units, verdicts });
+        let (units, mut batcher) = (&segmented.units, Batcher::new(&segmented));
+        for stretch in self.stretches {
+            batcher.open(stretch.id);
+            let (mut byte, mut offset) = (stretch.bytes.start, 0);
+            for range in find_sentences(&units.list, &segmented.verdicts, stretch.units, stretch.search) {
+                let start = units.list[range.start].span().start;
+                offset += unit.length(&units.text[std::mem::replace(&mut byte, start)..start]);
+                let new_paragraph = stretch.paragraphs_from.is_some_and(|from| range.start >= from)
+                    && units.gap_before(range.start) == Gap::Break;
+                batcher.push(offset, Pending::Found { units: range, new_paragraph });
+            }
+            offset += unit.length(&units.text[byte..stretch.bytes.end]);
+            for sentence in stretch.given {
+                let length = unit.length(&sentence.text) + 1;
+                batcher.push(offset, Pending::Given(Box::new(sentence)));
+                offset += length;
+            }
+            batcher.close(offset, stretch.closes);
+        }
+        batcher.finish()
+    }
+}
+
+impl Job {
+    /// A byte offset late in a paragraph at which a sentence most likely starts, for streaming a huge one.
+    pub fn late_sentence_start(&self, paragraph: &str) -> usize {
+        let from = paragraph.floor_char_boundary(paragraph.len().saturating_sub(WINDOW));
+        let mut units = Units::default();
+        units.push_text(&paragraph[from..], Breaks::Never, &self.abbreviations);
+        // The units at either edge are judged without their full context.
+        let inner = units.list.len() / 4..units.list.len() * 3 / 4;
+        let verdicts = inner.clone().zip(self.model.segmenter.judge(&units, inner));
+        let spaced = verdicts.filter(|&(index, _)| units.list[index].gap == Gap::Space);
+        let best = spaced.max_by(|a, b| a.1.sentence_end.total_cmp(&b.1.sentence_end));
+        best.map_or(paragraph.len(), |(index, _)| from + units.list[index + 1].span().start)
+    }
+}

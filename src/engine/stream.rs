@@ -1,0 +1,41 @@
+//! Analyses a stream of any length in order and in constant memory.
+
+use std::sync::Arc;
+
+use futures::{Stream, StreamExt, stream};
+
+use super::{EngineError, Job, Lane, Prepared, Source};
+use crate::doc::{Part, Place};
+
+/// Each item of `blocks` is the next stretches of the input. An error comes out in its place in the order.
+pub fn analyze_stream<T, E, F>(
+    lane: &Lane,
+    job: &Arc<Job>,
+    blocks: impl Stream<Item = Result<Vec<Source>, E>>,
+    finish: F,
+) -> impl Stream<Item = Result<T, E>>
+where
+    T: Send + 'static,
+    E: From<EngineError>,
+    F: Fn(Vec<Part>) -> T + Clone + Send + 'static,
+{
+    let segment = move |block: Result<Vec<Source>, E>| async move {
+        let (job, sources) = (job.clone(), block?);
+        let prepared = lane.run(move || Prepared::new(&job, sources)).await??;
+        Ok::<_, E>(prepared.segment(lane).await?)
+    };
+    let mut place = Place::default();
+    // One block is segmented while the one before is parsed, so no thread waits between them.
+    let batches = blocks.map(segment).buffered(2).flat_map(move |batches| {
+        stream::iter(match batches {
+            Ok(batches) => batches.into_iter().map(|batch| Ok(batch.place(&mut place))).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    });
+    let parse = move |batch: Result<super::Batch, E>| {
+        let finish = finish.clone();
+        let task = batch.map(|batch| lane.run(move || finish(batch.analyze())));
+        async move { Ok(task?.await?) }
+    };
+    batches.map(parse).buffered(lane.window())
+}

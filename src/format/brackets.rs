@@ -1,0 +1,229 @@
+//! Bracketed trees in the manner of the Penn Treebank.
+
+use std::io::Read;
+
+use super::{Lines, ReadError, is_separator};
+use crate::doc::{Constituent, Sentence, Text, Word, link_parents};
+
+const ESCAPES: [(&str, &str); 6] =
+    [("-LRB-", "("), ("-RRB-", ")"), ("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}")];
+
+/// Reads trees as they stand, with their traces and function tags, however they are laid out in lines.
+/// A top node that is `ROOT`, `TOP` or unlabelled is no constituent.
+pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
+    let mut lines = Lines::new(reader);
+    let mut builder = TreeBuilder::default();
+    let mut first_line = 0;
+    while lines.advance()? {
+        for piece in lines.record().split_whitespace().flat_map(|run| run.split_inclusive(['(', ')'])) {
+            if builder.open.is_empty() {
+                first_line = lines.number();
+            }
+            builder.push(piece).map_err(|cause| lines.error(cause))?;
+        }
+    }
+    match builder.open.len() {
+        0 => Ok(builder.trees),
+        missing => {
+            Err(ReadError { line: first_line, cause: format!("the tree lacks {missing} closing `)`") })
+        }
+    }
+}
+
+/// Reads trees as training and scoring want them: see [`Sentence::strip_treebank_markup`].
+pub fn read_stripped(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
+    let mut trees = read(reader)?;
+    trees.iter_mut().for_each(Sentence::strip_treebank_markup);
+    Ok(trees)
+}
+
+#[derive(Default)]
+struct TreeBuilder {
+    trees: Vec<Sentence>,
+    words: Vec<Word>,
+    phrases: Vec<Constituent>,
+    /// Indices into `phrases`.
+    open: Vec<usize>,
+    /// The word of the innermost open node, which is then a tag.
+    leaf: Option<Text>,
+}
+
+impl TreeBuilder {
+    /// Takes a label or word, a bracket, or one followed by the other.
+    fn push(&mut self, piece: &str) -> Result<(), String> {
+        let atom = piece.trim_end_matches(['(', ')']);
+        if !atom.is_empty() {
+            self.atom(atom)?;
+        }
+        match &piece[atom.len()..] {
+            "(" => self.open_node(),
+            ")" => self.close_node(),
+            _ => Ok(()),
+        }
+    }
+
+    fn atom(&mut self, atom: &str) -> Result<(), String> {
+        let &index = self.open.last().ok_or_else(|| format!("`{atom}` stands outside any tree"))?;
+        let node = &mut self.phrases[index];
+        if node.first <= self.words.len() || self.leaf.is_some() {
+            return Err(format!("the word `{atom}` has no tag of its own; write (TAG word)"));
+        } else if node.label.is_empty() {
+            node.label = atom.into();
+        } else {
+            self.leaf = Some(unescape(atom));
+        }
+        Ok(())
+    }
+
+    fn open_node(&mut self) -> Result<(), String> {
+        if let Some(word) = &self.leaf {
+            return Err(format!("expected `)` after the word `{word}`; in a word, write `(` as -LRB-"));
+        }
+        if self.open.len() > 1 && self.phrases[self.open[self.open.len() - 1]].label.is_empty() {
+            return Err("a phrase inside the tree has no label".into());
+        }
+        self.open.push(self.phrases.len());
+        self.phrases.push(Constituent { first: self.words.len() + 1, ..Constituent::default() });
+        Ok(())
+    }
+
+    fn close_node(&mut self) -> Result<(), String> {
+        let index = self.open.pop().ok_or("a `)` closes nothing; in a word, write it as -RRB-")?;
+        if let Some(form) = self.leaf.take() {
+            self.words.push(Word { xpos: self.phrases.pop().map(|tag| tag.label), ..Word::new(form) });
+        } else if self.phrases[index].first > self.words.len() {
+            return Err(format!("the node `({})` has no word", self.phrases[index].label));
+        } else {
+            self.phrases[index].last = self.words.len();
+        }
+        if self.open.is_empty() {
+            let mut phrases = std::mem::take(&mut self.phrases);
+            let is_wrapper = |top: &&Constituent| matches!(&*top.label.to_uppercase(), "" | "ROOT" | "TOP");
+            phrases.drain(..phrases.iter().take_while(is_wrapper).count());
+            link_parents(&mut phrases);
+            let words = std::mem::take(&mut self.words);
+            self.trees.push(Sentence { constituents: Some(phrases), ..Sentence::from_words(words) });
+        }
+        Ok(())
+    }
+}
+
+fn unescape(word: &str) -> Text {
+    if !word.contains("B-") {
+        return word.into();
+    }
+    ESCAPES.iter().fold(word.to_owned(), |word, (escape, bracket)| word.replace(escape, bracket)).into()
+}
+
+/// Appends the sentence's tree under `ROOT`, on one line and without a line end.
+pub fn write(out: &mut String, sentence: &Sentence) {
+    write_laid_out(out, sentence, false);
+}
+
+/// The tree with each phrase on a line of its own, as the Penn Treebank prints it.
+pub fn to_indented(sentence: &Sentence) -> String {
+    let mut out = String::new();
+    write_laid_out(&mut out, sentence, true);
+    out
+}
+
+fn write_laid_out(out: &mut String, sentence: &Sentence, indented: bool) {
+    /// Deeper phrases are indented no further, which keeps the text linear in the tree's size.
+    const MAX_INDENT: usize = 40;
+    let open = |out: &mut String, label: &str, new_line: bool, depth: usize| {
+        if indented && new_line {
+            out.push('\n');
+            out.extend(std::iter::repeat_n("  ", (depth + 1).min(MAX_INDENT)));
+        } else {
+            out.push(' ');
+        }
+        out.push('(');
+        push_escaped(out, label);
+    };
+    let mut phrases = sentence.constituents.iter().flatten().peekable();
+    let (mut open_until, mut after_phrase) = (Vec::new(), false);
+    out.push_str("(ROOT");
+    for (id, word) in (1..).zip(&sentence.words) {
+        while let Some(phrase) = phrases.next_if(|phrase| phrase.first == id) {
+            open(out, &phrase.label, true, open_until.len());
+            open_until.push(phrase.last);
+            after_phrase = false;
+        }
+        open(out, word.tree_tag(), std::mem::take(&mut after_phrase), open_until.len());
+        out.push(' ');
+        push_escaped(out, &word.form);
+        // NLTK would read `\)` as part of the word.
+        out.push_str(if word.form.ends_with('\\') { " )" } else { ")" });
+        while open_until.pop_if(|last| *last == id).is_some() {
+            out.push(')');
+            after_phrase = true;
+        }
+    }
+    out.push(')');
+}
+
+pub fn to_string(sentence: &Sentence) -> String {
+    let mut out = String::with_capacity(sentence.text.len() + 12 * sentence.words.len());
+    write(&mut out, sentence);
+    out
+}
+
+fn push_escaped(out: &mut String, text: &str) {
+    for character in text.chars() {
+        match character {
+            '(' => out.push_str("-LRB-"),
+            ')' => out.push_str("-RRB-"),
+            _ if is_separator(character) => out.push('_'),
+            _ => out.push(character),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_any_layout_and_keeps_the_annotation() {
+        let text = "\u{feff}( (S (NP-SBJ-1 (NN cat-LRB-s-RRB-))\r\n\n  (VP(VBD sat) (NP (-NONE- *-1))) ) )(TOP (UH Hi))";
+        let trees = read(text.as_bytes()).unwrap();
+        assert_eq!(trees[0].words[0].form, "cat(s)");
+        let expected = "(ROOT (S (NP-SBJ-1 (NN cat-LRB-s-RRB-)) (VP (VBD sat) (NP (-NONE- *-1)))))";
+        assert_eq!(trees.iter().map(to_string).collect::<Vec<_>>(), [expected, "(ROOT (UH Hi))"]);
+    }
+
+    #[test]
+    fn strips_traces_markup_and_function_tags() {
+        let text = "(ROOT (S (NP-SBJ (-NONE- *)) (CODE <b>) (VP=2 (VB Go) (CODE -LRB-) (RB-TMP now))))";
+        let mut tree = read(text.as_bytes()).unwrap().remove(0);
+        tree.strip_treebank_markup();
+        assert_eq!(to_string(&tree), "(ROOT (S (VP (VB Go) (-LRB- -LRB-) (RB now))))");
+        assert_eq!(tree.constituents.unwrap()[1].parent, Some(0));
+    }
+
+    #[test]
+    fn words_cannot_break_out_of_a_tree() {
+        let sentence = Sentence::from_words(["a) (b", "\\"].map(Word::new).into());
+        assert_eq!(to_string(&sentence), "(ROOT (X a-RRB-_-LRB-b) (X \\ ))");
+    }
+
+    #[test]
+    fn names_the_line_and_cause_of_a_mistake() {
+        for (text, expected) in [
+            ("(A b)\n(S (A b)\n\n", "line 2: the tree lacks 1"),
+            ("(A b))", "line 1: a `)` closes nothing"),
+            ("\nword", "line 2: `word` stands outside"),
+            ("(S (A b) c)", "line 1: the word `c` has no tag"),
+            ("(S (A))", "line 1: the node `(A)` has no word"),
+        ] {
+            let error = read(text.as_bytes()).unwrap_err().to_string();
+            assert!(error.starts_with(expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn depth_does_not_overflow_the_stack() {
+        let text = format!("(ROOT {}(A b){}", "(S ".repeat(100_000), ")".repeat(100_001));
+        assert_eq!(to_string(&read(text.as_bytes()).unwrap()[0]), text);
+    }
+}

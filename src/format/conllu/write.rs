@@ -1,0 +1,83 @@
+//! Writes CoNLL-U that the official validator accepts.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::doc::{Sentence, Text};
+use crate::format::is_separator;
+
+/// Appends a sentence. `number` becomes its `sent_id` unless it has one.
+pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
+    let mut digits = itoa::Buffer::new();
+    for comment in &sentence.comments {
+        out.extend(comment.chars().map(|character| if breaks_line(character) { ' ' } else { character }));
+        out.push('\n');
+    }
+    if sentence.comment("sent_id").is_none() {
+        out.extend(["# sent_id = ", digits.format(number), "\n"]);
+    }
+    if sentence.comment("text").is_none() {
+        out.push_str("# text = ");
+        for token in sentence.tokens() {
+            push_text(out, token.form);
+            if token.space_after && token.words.end < sentence.words.len() {
+                out.push(' ');
+            }
+        }
+        out.push('\n');
+    }
+    if let Some(error) = &sentence.error {
+        out.extend(["# error = ", error.code, ": ", &error.detail, "\n"]);
+    }
+    let mut multiword = sentence.multiword_tokens.iter().peekable();
+    let mut empty_nodes = sentence.empty_nodes.iter().peekable();
+    let mut push_empty_nodes = |out: &mut String, after: usize| {
+        while let Some(node) = empty_nodes.next_if(|node| node.after == after) {
+            out.extend([&node.line, "\n"]);
+        }
+    };
+    push_empty_nodes(out, 0);
+    for (id, word) in (1..).zip(&sentence.words) {
+        if let Some(token) = multiword.next_if(|token| token.first == id) {
+            out.extend([digits.format(id), "-"]);
+            out.extend([digits.format(token.last), "\t"]);
+            push_text(out, &token.form);
+            push_columns(out, [&None, &None, &None, &token.feats, &None, &None, &None, &token.misc]);
+            out.push('\n');
+        }
+        out.extend([digits.format(id), "\t"]);
+        push_text(out, &word.form);
+        out.push('\t');
+        push_text(out, word.lemma.as_deref().unwrap_or("_"));
+        push_columns(out, [&word.upos, &word.xpos, &word.feats]);
+        out.extend(["\t", word.head.map_or("_", |head| digits.format(head))]);
+        push_columns(out, [&word.deprel, &word.deps, &word.misc]);
+        out.push('\n');
+        push_empty_nodes(out, id);
+    }
+    out.push('\n');
+}
+
+fn push_columns<const N: usize>(out: &mut String, columns: [&Option<Text>; N]) {
+    for column in columns {
+        out.push('\t');
+        out.push_str(column.as_deref().unwrap_or("_"));
+    }
+}
+
+fn breaks_line(character: char) -> bool {
+    (character.is_control() && character != '\t' && is_separator(character))
+        || matches!(character, '\u{2028}' | '\u{2029}')
+}
+
+/// The format wants NFC, and allows no white space in a field but single inner spaces.
+fn push_text(out: &mut String, text: &str) {
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return out.push_str(text);
+    }
+    for (index, part) in text.split_whitespace().enumerate() {
+        if index > 0 {
+            out.push(' ');
+        }
+        out.extend(part.nfc().map(|character| if is_separator(character) { '\u{fffd}' } else { character }));
+    }
+}

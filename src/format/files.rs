@@ -1,0 +1,46 @@
+//! Opening and saving files, with errors that name them.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::ReadError;
+
+pub type Reader = Box<dyn Read + Send>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot open {}: {}", .0.display(), .1)]
+    Open(PathBuf, io::Error),
+    #[error("{}, {}", if .0 == "-" { "standard input".into() } else { .0.to_string_lossy() }, .1)]
+    Read(PathBuf, ReadError),
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Write(PathBuf, io::Error),
+}
+
+/// Opens a file, and unpacks it if its name ends in `.gz`. `-` is standard input.
+pub fn open(path: &Path) -> Result<Reader, FileError> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin()));
+    }
+    let file = File::open(path).map_err(|cause| FileError::Open(path.into(), cause))?;
+    Ok(if is_packed(path) { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
+}
+
+pub fn is_packed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+pub fn read_file<T>(path: &Path, read: impl FnOnce(Reader) -> Result<T, ReadError>) -> Result<T, FileError> {
+    read(open(path)?).map_err(|cause| FileError::Read(path.into(), cause))
+}
+
+/// Replaces a file in one step, so that a stop halfway leaves the old one whole.
+pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), FileError> {
+    let partial = path.with_added_extension("partial");
+    let written =
+        File::create(&partial).and_then(|mut file| file.write_all(contents).and_then(|()| file.sync_all()));
+    written
+        .and_then(|()| std::fs::rename(&partial, path))
+        .map_err(|cause| FileError::Write(path.into(), cause))
+}

@@ -1,0 +1,82 @@
+//! Numbered lines of UTF-8 text: the one place where bytes become text.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+/// No line of real input comes near this, and reading stops here in place of filling the memory.
+const MAX_LINE_BYTES: u64 = 1 << 30;
+
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct ReadError {
+    pub line: usize,
+    pub cause: String,
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+pub struct Lines<R> {
+    reader: BufReader<R>,
+    line: String,
+    number: usize,
+    broken: bool,
+}
+
+impl<R: Read> Lines<R> {
+    pub fn new(reader: R) -> Self {
+        Self {
+            reader: BufReader::with_capacity(1 << 18, reader),
+            line: String::new(),
+            number: 0,
+            broken: false,
+        }
+    }
+
+    /// Moves to the next line; false at the end of the input.
+    pub fn advance(&mut self) -> Result<bool, ReadError> {
+        self.line.clear();
+        self.number += 1;
+        let cause = match self.reader.by_ref().take(MAX_LINE_BYTES).read_line(&mut self.line) {
+            Ok(length) if length as u64 == MAX_LINE_BYTES => "the line is longer than 1 GiB".to_owned(),
+            Ok(_) if self.number == 1 && self.line.bytes().take(2).any(|byte| byte == 0) => {
+                "the text starts with a NUL byte, as UTF-16 does; save it as UTF-8".to_owned()
+            }
+            Ok(length) => return Ok(length > 0),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                return Err(self.error("the text is not UTF-8; save it as UTF-8"));
+            }
+            Err(error) => error.to_string(),
+        };
+        self.broken = true;
+        Err(self.error(cause))
+    }
+
+    /// The current line with its line end.
+    pub fn line(&self) -> &str {
+        if self.number == 1 { without_bom(&self.line) } else { &self.line }
+    }
+
+    /// The current line as a record. Files joined by `cat` have byte-order marks on later lines too.
+    pub fn record(&self) -> &str {
+        without_bom(&self.line).trim()
+    }
+
+    /// Whether the source has failed, as opposed to one line of it.
+    pub fn broken(&self) -> bool {
+        self.broken
+    }
+
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// Whether reading on may have to wait for the source.
+    pub fn drained(&self) -> bool {
+        !self.reader.buffer().contains(&b'\n')
+    }
+
+    pub fn error(&self, cause: impl Into<String>) -> ReadError {
+        ReadError { line: self.number, cause: cause.into() }
+    }
+}

@@ -1,0 +1,19 @@
+//! Readers and writers. Every reader's error names its line.
+
+pub mod brackets;
+pub mod conllu;
+mod files;
+pub mod json;
+mod lines;
+mod output;
+pub mod spacy;
+pub mod svg;
+
+pub use files::{FileError, Reader, is_packed, open, read_file, write_whole};
+pub use lines::{Lines, ReadError, without_bom};
+pub use output::{Failure, Output, Writer, Written};
+
+/// White space to any common reader of our output: Python also splits at U+001C to U+001F.
+pub fn is_separator(character: char) -> bool {
+    character.is_whitespace() || ('\u{1c}'..='\u{1f}').contains(&character)
+}

@@ -1,0 +1,64 @@
+//! Chooses each word's tags and lemma.
+
+use std::collections::BTreeSet;
+
+use super::{Encoded, Parser, Task};
+use crate::doc::{Column, Layer, Sentence, Word};
+use crate::simd::{self, vectorized};
+
+pub type Bundles = BTreeSet<[usize; 3]>;
+
+const COLUMNS: [(Layer, Column); 3] =
+    [(Layer::Upos, Column::Upos), (Layer::Xpos, Column::Xpos), (Layer::Feats, Column::Feats)];
+
+/// UPOS, XPOS and features as label sets hold them: `_` for none.
+pub fn tags_of(word: &Word) -> [&str; 3] {
+    [&word.upos, &word.xpos, &word.feats].map(|tag| tag.as_deref().unwrap_or("_"))
+}
+
+impl Parser {
+    pub(super) fn add_tags(&self, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
+        let Some(scores) = self.network.score_words(&mut &self.weights, &encoded.rows) else { return };
+        let labels = &self.network.labels;
+        let (columns, kept) = (labels.word_columns(), COLUMNS.map(|(_, column)| task.keeps(column)));
+        for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
+            for (word, row) in sentence.words.iter_mut().zip(rows.skip(1)) {
+                let [upos, xpos, feats, edits] = columns.clone().map(|columns| &scores.row(row)[columns]);
+                let given = std::array::from_fn(|set| {
+                    kept[set]
+                        .then(|| labels.tags[set].iter().position(|tag| tag == tags_of(word)[set]))
+                        .flatten()
+                });
+                let chosen = self.choose_tags([upos, xpos, feats], given);
+                let tags = std::array::from_fn(|set| {
+                    labels.tags[set].get(chosen[set]).map_or("_", |tag| tag.as_str())
+                });
+                if task.wants(Layer::Lemma) && !task.keeps(Column::Lemma) {
+                    word.lemma = Some(self.lexicon.lemma(&word.form, tags, &labels.edits, edits));
+                }
+                for (set, field) in [&mut word.upos, &mut word.xpos, &mut word.feats].into_iter().enumerate()
+                {
+                    if task.wants(COLUMNS[set].0) && !kept[set] {
+                        *field = (tags[set] != "_").then(|| tags[set].into());
+                    }
+                }
+            }
+        }
+    }
+
+    /// The best tags that agree with the given ones and, where they can, with each other.
+    fn choose_tags(&self, scores: [&[f32]; 3], given: [Option<usize>; 3]) -> [usize; 3] {
+        let best =
+            vectorized!({ [simd::argmax(scores[0]), simd::argmax(scores[1]), simd::argmax(scores[2])] });
+        let best = std::array::from_fn(|set| given[set].unwrap_or(best[set]));
+        if self.bundles.contains(&best) {
+            return best;
+        }
+        let bundles = self.network.labels.bundles.iter();
+        let allowed =
+            bundles.filter(|bundle| (0..3).all(|set| given[set].is_none_or(|tag| tag == bundle[set])));
+        let scored = allowed
+            .map(|bundle| ((0..3).filter_map(|set| scores[set].get(bundle[set])).sum::<f32>(), bundle));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(best, |(_, &bundle)| bundle)
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds tokens and sentences. Text is cut into units, which are never split; a small network then says
+//! what ends after each. It sees only a fixed distance, so any stretch of units can be judged on its own.
+
+mod multiword;
+mod sentences;
+mod units;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use multiword::Expansions;
+pub use sentences::find_sentences;
+use serde::{Deserialize, Serialize};
+pub use units::{Abbreviations, Breaks, Gap, Unit, Units};
+
+use super::vocabulary::{Hidden, Pieces, Spelling, Vocabulary};
+use crate::doc::{MultiwordToken, NO_SPACE_AFTER, Sentence, Word};
+use crate::nn::{
+    Activation, Backend, Encoder, EncoderInput, EncoderShape, Layout, Linear, TensorError, Tensors, Weights,
+};
+use crate::simd;
+
+pub const NAME: &str = "segmenter";
+/// The network's outputs: a score for each [`Cut`], then the log-odds that a sentence ends.
+pub const CUTS: Range<usize> = 0..3;
+pub const SENTENCE_END: usize = 3;
+
+/// What ends with a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cut {
+    Nothing,
+    Word,
+    MultiwordToken,
+}
+
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    pub cut: Cut,
+    pub sentence_end: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub encoder: EncoderShape,
+    pub expansions: Expansions,
+}
+
+pub struct Network {
+    pub layout: Layout,
+    header: Header,
+    vocabulary: Vocabulary,
+    encoder: Encoder,
+    output: Linear,
+}
+
+impl Network {
+    pub fn load(tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
+        let header: Header = tensors.json(NAME)?;
+        if header.encoder.heads > 0 {
+            return Err(TensorError::invalid(NAME, "a segmenter has no attention heads"));
+        }
+        let (vocabulary, mut layout) = (Vocabulary::load(NAME, tensors, pieces)?, Layout::default());
+        let encoder = vocabulary.encoder(&mut layout, NAME, header.encoder)?;
+        let output = layout.linear("segmenter.output", [header.encoder.width, SENTENCE_END + 1], 0.5);
+        Ok(Self { layout, header, vocabulary, encoder, output })
+    }
+
+    /// A row of scores for each unit in `range`.
+    pub fn score<B: Backend>(
+        &self,
+        nn: &mut B,
+        units: &Units,
+        range: Range<usize>,
+        mut hide: impl FnMut() -> Hidden,
+    ) -> B::Rows {
+        let (mut input, mut spelling) = (EncoderInput::default(), Spelling::default());
+        for paragraph in units.list[range.clone()].split_inclusive(|unit| unit.gap == Gap::Break) {
+            input.sequences.push(paragraph.len());
+        }
+        for index in range {
+            spelling.set(units.seen_form(index));
+            self.vocabulary.push(&mut input, &mut spelling, units.context(index), hide());
+        }
+        let rows = self.encoder.encode(nn, &input);
+        nn.linear(&rows, self.output, Activation::Identity)
+    }
+}
+
+pub struct Segmenter {
+    network: Network,
+    weights: Weights,
+}
+
+impl Segmenter {
+    pub fn load(tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
+        let network = Network::load(tensors, pieces)?;
+        Ok(Self { weights: Weights::load(&network.layout, tensors)?, network })
+    }
+
+    /// The verdicts on the units in `range`, which do not depend on where the range starts or ends.
+    pub fn judge(&self, units: &Units, range: Range<usize>) -> Vec<Verdict> {
+        /// Few enough rows to stay in the cache.
+        const PASS: usize = 512;
+        let reach = self.network.header.encoder.reach();
+        let mut verdicts = Vec::with_capacity(range.len());
+        for start in range.clone().step_by(PASS) {
+            let end = range.end.min(start + PASS);
+            let seen = start.saturating_sub(reach)..units.list.len().min(end + reach);
+            let scores = self.network.score(&mut &self.weights, units, seen.clone(), Hidden::default);
+            verdicts.extend((start..end).map(|index| {
+                let (unit, scores) = (units.list[index], scores.row(index - seen.start));
+                // White space always ends a token.
+                let first = usize::from(unit.gap != Gap::None);
+                let best = [Cut::Nothing, Cut::Word, Cut::MultiwordToken]
+                    [first + simd::argmax(&scores[first..CUTS.end])];
+                Verdict { cut: unit.given_cut.unwrap_or(best), sentence_end: scores[SENTENCE_END] }
+            }));
+        }
+        verdicts
+    }
+
+    /// The sentence made of the units in `range`.
+    pub fn sentence(&self, units: &Units, verdicts: &[Verdict], range: Range<usize>) -> Sentence {
+        let origin = units.list[range.start].span().start;
+        let text = &units.text[origin..units.list[range.end - 1].span().end];
+        let mut sentence =
+            Sentence { text: text.into(), words: Vec::with_capacity(range.len()), ..Sentence::default() };
+        let mut first = range.start;
+        for last in range.filter(|&index| verdicts[index].cut != Cut::Nothing) {
+            let span = units.list[first].span().start - origin..units.list[last].span().end - origin;
+            let form = &text[span.clone()];
+            let misc = (units.list[last].gap == Gap::None).then(|| NO_SPACE_AFTER.into());
+            let multiword = verdicts[last].cut == Cut::MultiwordToken;
+            match multiword.then(|| self.network.header.expansions.expand(form)).flatten() {
+                None => sentence.words.push(Word { span, misc, ..Word::new(form) }),
+                Some(forms) => {
+                    let before = sentence.words.len();
+                    sentence.words.extend(forms.into_iter().map(Word::new));
+                    Sentence::place_words(&mut sentence.words[before..], form, span.start);
+                    let (first, last) = (before + 1, sentence.words.len());
+                    sentence.multiword_tokens.push(MultiwordToken {
+                        first,
+                        last,
+                        form: form.into(),
+                        span,
+                        feats: None,
+                        misc,
+                    });
+                }
+            }
+            first = last + 1;
+        }
+        sentence
+    }
+}

@@ -1,0 +1,262 @@
+//! From the spelling of a word to its rows in the embedding tables. Features are stored as hashes.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::nn::{Encoder, EncoderInput, EncoderShape, Layout, PIECE_TABLE, TensorError, Tensors};
+
+/// A longer word is known by its two ends, so the work for a word has a bound.
+const END_CHARACTERS: usize = 20;
+const SHAPE_LENGTH: usize = 10;
+const PIECE_KEYS: &str = "pieces.keys";
+
+/// The seeds that keep the hashes of different kinds of feature apart. Model files depend on them.
+#[derive(Clone, Copy)]
+enum Kind {
+    Word = 1,
+    Prefix = 2,
+    Suffix = 3,
+    Context = 4,
+    FirstPiece = 5,
+    LaterPiece = 6,
+}
+
+fn key(kind: Kind, text: &[u8]) -> u64 {
+    xxh3_64_with_seed(text, kind as u64)
+}
+
+/// Row numbers by hash.
+pub struct Index(FxHashMap<u64, u32>);
+
+impl Index {
+    pub fn new(keys: &[u64]) -> Self {
+        Self(keys.iter().copied().zip(0..).collect())
+    }
+
+    pub fn get(&self, key: u64) -> Option<u32> {
+        self.0.get(&key).copied()
+    }
+}
+
+pub fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{fe00}'..='\u{fe0f}') || character.general_category() == GeneralCategory::Format
+}
+
+/// Typographic quotes become typewriter ones.
+pub fn plain_quote(character: char) -> char {
+    match character {
+        '‘' | '’' | '‚' | '`' | '´' | 'ʼ' => '\'',
+        '“' | '”' | '„' => '"',
+        _ => character,
+    }
+}
+
+/// One word's spelling, reduced to what the networks see. Reused from word to word.
+#[derive(Default)]
+pub struct Spelling {
+    folded: String,
+    shape: Vec<u8>,
+    scratch: String,
+}
+
+impl Spelling {
+    pub fn set(&mut self, form: &str) {
+        self.folded.clear();
+        self.shape.clear();
+        let form = match form {
+            "``" | "''" => "\"",
+            "-LRB-" => "(",
+            "-RRB-" => ")",
+            _ => form,
+        };
+        let head = form.char_indices().nth(END_CHARACTERS).map_or(form.len(), |(at, _)| at);
+        let tail = form[head..].char_indices().nth_back(END_CHARACTERS - 1).map_or(head, |(at, _)| head + at);
+        let characters = form[..head].chars().chain(form[tail..].chars());
+        if form.is_ascii() {
+            characters.for_each(|character| self.push(character));
+        } else {
+            characters
+                .filter(|&character| !is_invisible(character))
+                .nfc()
+                .for_each(|character| self.push(character));
+        }
+    }
+
+    fn push(&mut self, character: char) {
+        let character = plain_quote(character);
+        let class = match character {
+            _ if character.is_lowercase() => b'x',
+            _ if character.is_uppercase() => b'X',
+            _ if character.is_numeric() => b'9',
+            _ if character.is_ascii() => character as u8,
+            _ if character.is_alphabetic() => b'a',
+            _ => b'*',
+        };
+        if self.shape.len() < SHAPE_LENGTH && !self.shape.ends_with(&[class; 2]) {
+            self.shape.push(class);
+        }
+        match character.is_ascii() {
+            true => self.folded.push(character.to_ascii_lowercase()),
+            false => self.folded.extend(character.to_lowercase()),
+        }
+    }
+
+    /// The hashes of the word's features, with the whole word's first. `context` is the network's own.
+    pub fn keys(&mut self, context: u8) -> impl Iterator<Item = u64> {
+        self.scratch.clear();
+        self.scratch.extend(self.folded.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }));
+        self.shape.push(context);
+        let shape = key(Kind::Context, &self.shape);
+        self.shape.pop();
+        let word = self.scratch.as_bytes();
+        let suffixes =
+            self.scratch.char_indices().rev().take(4).map(|(at, _)| key(Kind::Suffix, &word[at..]));
+        let prefix = self.scratch.char_indices().nth(2).map(|(at, _)| key(Kind::Prefix, &word[..at]));
+        [key(Kind::Word, word), shape, key(Kind::Context, &[context])]
+            .into_iter()
+            .chain(suffixes)
+            .chain(prefix)
+    }
+}
+
+/// The word pieces of an uncased BERT vocabulary.
+pub struct Pieces {
+    index: Index,
+    shape: [usize; 2],
+}
+
+impl Pieces {
+    /// Stores the vocabulary; `##` marks a piece that continues a word. Its vectors go in [`PIECE_TABLE`].
+    pub fn store(pieces: &[&str], tensors: &mut Tensors) {
+        let hash = |piece: &&str| match piece.strip_prefix("##") {
+            Some(rest) => key(Kind::LaterPiece, rest.as_bytes()),
+            None => key(Kind::FirstPiece, piece.as_bytes()),
+        };
+        tensors.insert_list(PIECE_KEYS, &pieces.iter().map(hash).collect::<Vec<_>>());
+    }
+
+    pub fn load(tensors: &Tensors) -> Result<Option<Self>, TensorError> {
+        let Some(shape) = tensors.shape(PIECE_TABLE) else { return Ok(None) };
+        let keys = tensors.list(PIECE_KEYS)?;
+        match *shape {
+            [rows, width] if rows == keys.len() && width > 0 => {
+                Ok(Some(Self { index: Index::new(&keys), shape: [rows, width] }))
+            }
+            _ => Err(TensorError::invalid(PIECE_TABLE, "it needs a row for each piece")),
+        }
+    }
+
+    /// The first and last of the word's pieces, each the longest that fits.
+    fn ends(&self, spelling: &mut Spelling) -> [Option<u32>; 2] {
+        let mut rest = spelling.folded.as_str();
+        if !rest.is_ascii() {
+            spelling.scratch.clear();
+            spelling
+                .scratch
+                .extend(rest.nfd().filter(|c| c.general_category() != GeneralCategory::NonspacingMark));
+            rest = &spelling.scratch;
+        }
+        let (mut ends, mut kind) = ([None; 2], Kind::FirstPiece);
+        while let Some(first) = rest.chars().next() {
+            // BERT parts words at punctuation before it looks for pieces.
+            let run = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8());
+            let mut lengths = (1..=run).rev().filter(|&length| rest.is_char_boundary(length));
+            let find = |kind, length| self.index.get(key(kind, &rest.as_bytes()[..length]));
+            let found = lengths.find_map(|length| Some((length, find(kind, length)?)));
+            let length = found.map_or(first.len_utf8(), |(length, _)| length);
+            if let Some((_, piece)) = found {
+                ends = [ends[0].or(Some(piece)), Some(piece)];
+            }
+            kind = if length < run { Kind::LaterPiece } else { Kind::FirstPiece };
+            rest = &rest[length..];
+        }
+        ends
+    }
+}
+
+/// What training hides of a word, so that the network learns to do without it.
+#[derive(Clone, Copy, Default)]
+pub struct Hidden {
+    pub word: bool,
+    pub pieces: bool,
+}
+
+/// The tables of one encoder.
+pub struct Vocabulary {
+    features: Index,
+    feature_count: usize,
+    pieces: Option<Arc<Pieces>>,
+}
+
+impl Vocabulary {
+    pub fn store(network: &str, keys: &[u64], tensors: &mut Tensors) {
+        tensors.insert_list(&format!("{network}.features.keys"), keys);
+    }
+
+    pub fn load(network: &str, tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
+        let keys = tensors.list(&format!("{network}.features.keys"))?;
+        Ok(Self { features: Index::new(&keys), feature_count: keys.len(), pieces })
+    }
+
+    pub fn encoder(
+        &self,
+        layout: &mut Layout,
+        network: &str,
+        shape: EncoderShape,
+    ) -> Result<Encoder, TensorError> {
+        shape.check().map_err(|cause| TensorError::invalid(network, cause))?;
+        Ok(Encoder::new(
+            layout,
+            network,
+            shape,
+            self.feature_count,
+            self.pieces.as_ref().map(|pieces| pieces.shape),
+        ))
+    }
+
+    pub fn push(&self, input: &mut EncoderInput, spelling: &mut Spelling, context: u8, hidden: Hidden) {
+        let keys = spelling.keys(context).skip(usize::from(hidden.word));
+        input.features.push(keys.filter_map(|key| self.features.get(key)));
+        if let Some(pieces) = &self.pieces {
+            let ends = if hidden.pieces { [None; 2] } else { pieces.ends(spelling) };
+            ends.into_iter().for_each(|piece| input.pieces.push(piece));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(form: &str) -> Spelling {
+        let mut spelling = Spelling::default();
+        spelling.set(form);
+        spelling
+    }
+
+    #[test]
+    fn ways_of_typing_a_word_give_the_same_features() {
+        let keys = |form: &str| spelled(form).keys(0).collect::<Vec<_>>();
+        for (plain, variant) in
+            [("n't", "n’t"), ("café", "cafe\u{301}"), ("hyphen", "hy\u{ad}phen"), ("\"", "``")]
+        {
+            assert_eq!(keys(plain), keys(variant));
+        }
+        assert_ne!(keys("Rex"), keys("rex"));
+    }
+
+    #[test]
+    fn finds_the_first_and_last_piece() {
+        let mut tensors = Tensors::default();
+        Pieces::store(&["un", "##able", "##a", "##read", "-", "able"], &mut tensors);
+        tensors.insert(PIECE_TABLE, &[6, 1], &[0f32; 6]);
+        let pieces = Pieces::load(&tensors).unwrap().unwrap();
+        assert_eq!(pieces.ends(&mut spelled("Unréadable")), [Some(0), Some(1)]);
+        assert_eq!(pieces.ends(&mut spelled("un-able")), [Some(0), Some(5)]);
+        assert_eq!(pieces.ends(&mut spelled("🦊")), [None, None]);
+    }
+}

@@ -1,0 +1,136 @@
+//! Row-major matrices in aligned memory that each thread reuses.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use crate::simd::LANES;
+
+/// One cache line. Vector loads that straddle two cost double.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([f32; LANES]);
+
+/// Larger buffers go back to the allocator, so that one long sentence does not keep its memory.
+const MAX_SPARE_LINES: usize = (2 << 20) / size_of::<Line>();
+const MAX_SPARES: usize = 128;
+
+thread_local! {
+    /// The buffer freed last is still in the cache, and needs no clearing.
+    static SPARES: RefCell<Vec<Vec<Line>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Clone, Default)]
+pub struct Matrix {
+    lines: Vec<Line>,
+    rows: usize,
+    cols: usize,
+}
+
+impl Matrix {
+    /// A matrix of leftover values, for a caller that writes all of them.
+    pub fn scratch(rows: usize, cols: usize) -> Self {
+        let needed = (rows * cols).div_ceil(LANES);
+        let mut lines = SPARES.with_borrow_mut(Vec::pop).unwrap_or_default();
+        if lines.len() < needed {
+            lines = vec![Line::default(); needed];
+        }
+        Self { lines, rows, cols }
+    }
+
+    pub fn zeros(rows: usize, cols: usize) -> Self {
+        let mut matrix = Self::scratch(rows, cols);
+        matrix.data_mut().fill(0.0);
+        matrix
+    }
+
+    pub fn from_slice(rows: usize, cols: usize, values: &[f32]) -> Self {
+        let mut matrix = Self::scratch(rows, cols);
+        matrix.data_mut().copy_from_slice(values);
+        matrix
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline(always)]
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    #[inline(always)]
+    pub fn data(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.lines)[..self.rows * self.cols]
+    }
+
+    #[inline(always)]
+    pub fn data_mut(&mut self) -> &mut [f32] {
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.rows * self.cols]
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.data()[row * self.cols..][..self.cols]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        let cols = self.cols;
+        &mut self.data_mut()[row * cols..][..cols]
+    }
+
+    pub fn view(&self) -> rten_tensor::Matrix<'_> {
+        rten_tensor::Matrix::from_data([self.rows, self.cols], self.data())
+    }
+
+    #[inline(always)]
+    pub(super) fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Block<'_> {
+        let data = &self.data()[rows.start * self.cols + cols.start..];
+        Block { data, rows: rows.len(), cols: cols.len(), row_stride: self.cols, col_stride: 1 }
+    }
+
+    /// The values from one cell on, with the distance between rows.
+    #[inline(always)]
+    pub(super) fn corner_mut(&mut self, row: usize, col: usize) -> (&mut [f32], usize) {
+        let cols = self.cols;
+        (&mut self.data_mut()[row * cols + col..], cols)
+    }
+}
+
+impl Drop for Matrix {
+    fn drop(&mut self) {
+        if (1..=MAX_SPARE_LINES).contains(&self.lines.len()) {
+            // A thread that is ending has no list left, and then the buffer is simply freed.
+            let _ = SPARES.try_with(|spares| {
+                let mut spares = spares.borrow_mut();
+                if spares.len() < MAX_SPARES {
+                    spares.push(std::mem::take(&mut self.lines));
+                }
+            });
+        }
+    }
+}
+
+/// A rectangle of a matrix.
+#[derive(Clone, Copy)]
+pub(super) struct Block<'a> {
+    pub data: &'a [f32],
+    pub rows: usize,
+    pub cols: usize,
+    pub row_stride: usize,
+    pub col_stride: usize,
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        Self {
+            rows: self.cols,
+            cols: self.rows,
+            row_stride: self.col_stride,
+            col_stride: self.row_stride,
+            ..self
+        }
+    }
+}

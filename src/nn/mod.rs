@@ -1,0 +1,27 @@
+//! Neural layers. A network is written once against [`Backend`]; [`Weights`] runs it, in int8 or f32,
+//! and the training [`Tape`] runs it through the same kernels while recording how to take its gradient.
+//!
+//! A batch is never padded: its sequences lie end to end, a row for each position.
+
+mod attention;
+mod backend;
+mod encoder;
+mod int8;
+mod kernels;
+mod layout;
+mod matrix;
+mod product;
+#[cfg(feature = "train")]
+mod tape;
+mod tensors;
+mod weights;
+
+pub use backend::{Activation, Backend, Bags, Sequences};
+pub use encoder::{Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, PIECE_TABLE};
+pub use layout::{Init, Layout, Linear, Norm, Param, Role, Spec};
+pub use matrix::Matrix;
+pub use product::{dense_product, keep_products_on_this_thread};
+#[cfg(feature = "train")]
+pub use tape::{Dropout, Gradient, Gradients, Node, Tape};
+pub use tensors::{TensorError, Tensors};
+pub use weights::{Precision, Weights};

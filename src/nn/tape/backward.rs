@@ -1,0 +1,219 @@
+//! The derivative of each operation. In names here, `slope` is the loss's gradient by an output.
+
+use rten_simd::SimdOp;
+
+use super::{Gradients, Operation, Tape};
+use crate::nn::attention::{Pairs, for_each_tile, padded_transpose, sequence_pairs};
+use crate::nn::matrix::Block;
+use crate::nn::product::SmallProduct;
+use crate::nn::{Activation, Matrix, Norm, Sequences, dense_product, kernels};
+use crate::simd::{self, vectorized};
+
+impl Tape<'_> {
+    /// Adds to `params` the gradient of the loss that was given through [`Tape::scores`].
+    pub fn backward(mut self, params: &mut Gradients) {
+        while let (Some(operation), Some(output)) = (self.operations.pop(), self.values.pop()) {
+            if let Some(slope) = self.gradients.pop().flatten() {
+                self.step_back(operation, &output, slope, params);
+            }
+        }
+    }
+
+    fn step_back(
+        &mut self,
+        operation: Operation,
+        output: &Matrix,
+        mut slope: Matrix,
+        params: &mut Gradients,
+    ) {
+        let zeros_like = |node: usize| Matrix::zeros(self.values[node].rows(), self.values[node].cols());
+        match operation {
+            Operation::Embed(table, _) if params.0[table.0].values.rows() == 0 => {}
+            Operation::Embed(table, bags) => vectorized!({
+                for (row, bag) in bags.iter().enumerate() {
+                    for &entry in bag {
+                        simd::add_to(params.0[table.0].row_mut(entry as usize), slope.row(row));
+                    }
+                }
+            }),
+            Operation::Linear(node, layer, activation) => {
+                let (input, weight) = (&self.values[node], self.weights.floats(layer.weight));
+                through_activation(&mut slope, output, activation, params.0[layer.bias.0].row_mut(0));
+                dense_product(
+                    params.0[layer.weight.0].whole_mut(),
+                    input.view().transposed(),
+                    slope.view(),
+                    true,
+                );
+                let mut by_input = Matrix::scratch(input.rows(), input.cols());
+                dense_product(&mut by_input, slope.view(), weight.view().transposed(), false);
+                self.pass(node, by_input);
+            }
+            Operation::Norm(node, layer) => {
+                through_norm(
+                    &mut slope,
+                    &self.values[node],
+                    self.weights.floats(layer.gain).data(),
+                    layer,
+                    params,
+                );
+                self.pass(node, slope);
+            }
+            Operation::Convolve(node, kernel, sequences) => {
+                let (mut by_input, by_kernel) = (zeros_like(node), params.0[kernel.0].whole_mut());
+                let (input, kernel) = (&self.values[node], self.weights.floats(kernel));
+                vectorized!({
+                    for sequence in sequences.iter() {
+                        for row in sequence.clone() {
+                            for (tap, source) in kernels::taps(kernel, row, &sequence) {
+                                simd::add_products(by_input.row_mut(source), slope.row(row), kernel.row(tap));
+                                simd::add_products(by_kernel.row_mut(tap), slope.row(row), input.row(source));
+                            }
+                        }
+                    }
+                });
+                self.pass(node, by_input);
+            }
+            Operation::Attend(node, bias, sequences) => {
+                let (by_bias, bias) = (params.0[bias.0].whole_mut(), self.weights.floats(bias));
+                let by_input = through_attention(&slope, &self.values[node], bias, &sequences, by_bias);
+                self.pass(node, by_input);
+            }
+            Operation::ScorePairs([left, right], bias, sequences) => {
+                let (mut by_left, mut by_right) = (zeros_like(left), zeros_like(right));
+                for rows in sequences.iter() {
+                    let table = self.weights.floats(bias);
+                    let pairs = sequence_pairs(&self.values[left], &self.values[right], table, rows.clone());
+                    let slope = slope.block(rows.clone(), 0..rows.len());
+                    pairs.add_left_gradient(slope, by_left.corner_mut(rows.start, 0));
+                    pairs.add_right_gradient(slope, by_right.corner_mut(rows.start, 0));
+                    pairs.add_bias_gradient(slope, params.0[bias.0].row_mut(0));
+                }
+                self.pass(left, by_left);
+                self.pass(right, by_right);
+            }
+            Operation::Join(node, pairs) => {
+                let mut by_input = zeros_like(node);
+                for (half, &source) in slope.data().chunks_exact(by_input.cols()).zip(pairs.as_flattened()) {
+                    simd::add_to(by_input.row_mut(source), half);
+                }
+                self.pass(node, by_input);
+            }
+            Operation::Add(left, right) => {
+                self.pass(right, Matrix::from_slice(slope.rows(), slope.cols(), slope.data()));
+                self.pass(left, slope);
+            }
+            Operation::Dropout(node, seed) => {
+                self.dropout.apply(&mut slope, seed);
+                self.pass(node, slope);
+            }
+        }
+    }
+
+    fn pass(&mut self, node: usize, slope: Matrix) {
+        match &mut self.gradients[node] {
+            Some(total) => vectorized!({ simd::add_to(total.data_mut(), slope.data()) }),
+            none => *none = Some(slope),
+        }
+    }
+}
+
+fn through_activation(slope: &mut Matrix, output: &Matrix, activation: Activation, by_bias: &mut [f32]) {
+    vectorized!({
+        if activation == Activation::Relu {
+            for (slope, &output) in slope.data_mut().iter_mut().zip(output.data()) {
+                *slope = if output > 0.0 { *slope } else { 0.0 };
+            }
+        }
+        for row in 0..slope.rows() {
+            simd::add_to(by_bias, slope.row(row));
+        }
+    });
+}
+
+fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
+    let mut standard = vec![0.0; input.cols()];
+    vectorized!({
+        for row in 0..input.rows() {
+            let ((mean, scale), slope) = (kernels::moments(input.row(row)), slope.row_mut(row));
+            for (standard, value) in standard.iter_mut().zip(input.row(row)) {
+                *standard = (value - mean) * scale;
+            }
+            simd::add_to(params.0[layer.bias.0].row_mut(0), slope);
+            simd::add_products(params.0[layer.gain.0].row_mut(0), slope, &standard);
+            for (slope, gain) in slope.iter_mut().zip(gain) {
+                *slope *= gain;
+            }
+            let count = standard.len() as f32;
+            let (shift, stretch) = (simd::sum(slope) / count, simd::dot(slope, &standard) / count);
+            for (slope, standard) in slope.iter_mut().zip(&standard) {
+                *slope = (*slope - shift - standard * stretch) * scale;
+            }
+        }
+    });
+}
+
+fn through_attention(
+    slope: &Matrix,
+    input: &Matrix,
+    bias: &Matrix,
+    sequences: &Sequences,
+    by_bias: &mut Matrix,
+) -> Matrix {
+    let mut by_input = Matrix::zeros(input.rows(), input.cols());
+    for_each_tile(input, bias, sequences, |tile| {
+        let ([query, key, value], keys, queries) = (tile.columns, tile.keys.len(), tile.queries.len());
+        // Working the weights out again is cheaper than keeping them.
+        let weights = tile.pairs.softmax_columns();
+        let slope = slope.block(tile.queries.clone(), query..query + tile.values.cols);
+        let (out, a) = (by_input.corner_mut(tile.keys.start, value), weights.block(0..keys, 0..queries));
+        SmallProduct { out, a, b: slope, scale: 1.0, accumulate: true }.dispatch();
+
+        let (mut by_score, slope) = (Matrix::scratch(keys, weights.cols()), padded_transpose(slope));
+        let (out, b) = (by_score.corner_mut(0, 0), slope.block(0..slope.rows(), 0..slope.cols()));
+        SmallProduct { out, a: tile.values, b, scale: 1.0, accumulate: false }.dispatch();
+        let mut expected = Matrix::zeros(1, weights.cols());
+        vectorized!({
+            for row in 0..keys {
+                simd::add_products(expected.data_mut(), by_score.row(row), weights.row(row));
+            }
+            for row in 0..keys {
+                for ((slope, weight), mean) in
+                    by_score.row_mut(row).iter_mut().zip(weights.row(row)).zip(expected.data())
+                {
+                    *slope = weight * (*slope - mean);
+                }
+            }
+        });
+        let by_score = by_score.block(0..keys, 0..queries);
+        tile.pairs.add_left_gradient(by_score, by_input.corner_mut(tile.keys.start, key));
+        tile.pairs.add_right_gradient(by_score, by_input.corner_mut(tile.queries.start, query));
+        tile.pairs.add_bias_gradient(by_score, by_bias.row_mut(tile.head));
+    });
+    by_input
+}
+
+impl Pairs<'_> {
+    fn add_left_gradient(&self, slope: Block, out: (&mut [f32], usize)) {
+        SmallProduct { out, a: slope, b: self.right, scale: self.scale(), accumulate: true }.dispatch();
+    }
+
+    fn add_right_gradient(&self, slope: Block, out: (&mut [f32], usize)) {
+        SmallProduct { out, a: slope.transposed(), b: self.left, scale: self.scale(), accumulate: true }
+            .dispatch();
+    }
+
+    fn add_bias_gradient(&self, slope: Block, by_bias: &mut [f32]) {
+        // Summing the diagonals first keeps the inner loop contiguous.
+        let mut diagonals = vec![0.0; slope.rows + slope.cols];
+        for row in 0..slope.rows {
+            simd::add_to(
+                &mut diagonals[slope.rows - row..],
+                &slope.data[row * slope.row_stride..][..slope.cols],
+            );
+        }
+        for (col, total) in diagonals.into_iter().enumerate() {
+            by_bias[self.bias_index(slope.rows, col)] += total;
+        }
+    }
+}

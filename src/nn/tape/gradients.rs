@@ -1,0 +1,73 @@
+//! The gradient of a loss by a network's parameters.
+
+use crate::nn::{Init, Layout, Matrix};
+use crate::simd::{self, vectorized};
+
+/// One parameter's gradient. Most rows of a table have none in any one batch, so the rows that do are listed.
+pub struct Gradient {
+    pub values: Matrix,
+    pub rows: Vec<usize>,
+    listed: Vec<bool>,
+}
+
+/// In the layout's order. A frozen parameter's gradient has no rows.
+pub struct Gradients(pub Vec<Gradient>);
+
+impl Gradients {
+    pub fn new(layout: &Layout) -> Self {
+        let zeros = layout.specs.iter().map(|spec| {
+            let rows = if spec.init == Init::Frozen { 0 } else { spec.shape[0] };
+            Gradient {
+                values: Matrix::zeros(rows, spec.shape[1]),
+                rows: Vec::new(),
+                listed: vec![false; rows],
+            }
+        });
+        Self(zeros.collect())
+    }
+}
+
+impl Gradient {
+    #[inline(always)]
+    pub(super) fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        if !std::mem::replace(&mut self.listed[row], true) {
+            self.rows.push(row);
+        }
+        self.values.row_mut(row)
+    }
+
+    pub(super) fn whole_mut(&mut self) -> &mut Matrix {
+        if self.rows.len() < self.listed.len() {
+            self.rows = (0..self.listed.len()).collect();
+            self.listed.fill(true);
+        }
+        &mut self.values
+    }
+
+    /// Adds `other` to this, and clears it.
+    pub fn absorb(&mut self, other: &mut Self) {
+        vectorized!({
+            for &row in &other.rows {
+                simd::add_to(self.row_mut(row), other.values.row(row));
+            }
+        });
+        other.clear();
+    }
+
+    pub fn squared_norm(&self) -> f32 {
+        vectorized!({
+            let mut total = 0.0;
+            for &row in &self.rows {
+                total += simd::dot(self.values.row(row), self.values.row(row));
+            }
+            total
+        })
+    }
+
+    pub fn clear(&mut self) {
+        for row in self.rows.drain(..) {
+            self.values.row_mut(row).fill(0.0);
+            self.listed[row] = false;
+        }
+    }
+}

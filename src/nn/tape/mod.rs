@@ -1,0 +1,131 @@
+//! The training back end: runs each operation on f32 weights, and records it for the backward pass.
+
+mod backward;
+mod dropout;
+mod gradients;
+#[cfg(test)]
+mod tests;
+
+pub use dropout::Dropout;
+pub use gradients::{Gradient, Gradients};
+
+use super::{Activation, Backend, Bags, Linear, Matrix, Norm, Param, Sequences, Weights};
+
+/// The output of a recorded operation. It is not `Copy`: `add` and `dropout` take over their inputs' memory.
+pub struct Node(usize);
+
+enum Operation {
+    Embed(Param, Bags),
+    Linear(usize, Linear, Activation),
+    Norm(usize, Norm),
+    Convolve(usize, Param, Sequences),
+    Attend(usize, Param, Sequences),
+    ScorePairs([usize; 2], Param, Sequences),
+    Join(usize, Vec<[usize; 2]>),
+    Add(usize, usize),
+    Dropout(usize, u64),
+}
+
+pub struct Tape<'a> {
+    weights: &'a Weights,
+    dropout: &'a Dropout,
+    seed: u64,
+    operations: Vec<Operation>,
+    values: Vec<Matrix>,
+    gradients: Vec<Option<Matrix>>,
+}
+
+impl<'a> Tape<'a> {
+    pub fn new(weights: &'a Weights, dropout: &'a Dropout, seed: u64) -> Self {
+        Self { weights, dropout, seed, operations: Vec::new(), values: Vec::new(), gradients: Vec::new() }
+    }
+
+    /// A node's values, and the loss's gradient by them for the caller to add to.
+    pub fn scores(&mut self, node: &Node) -> (&Matrix, &mut Matrix) {
+        let value = &self.values[node.0];
+        (value, self.gradients[node.0].get_or_insert_with(|| Matrix::zeros(value.rows(), value.cols())))
+    }
+
+    fn record(&mut self, operation: Operation, value: Matrix) -> Node {
+        self.operations.push(operation);
+        self.values.push(value);
+        self.gradients.push(None);
+        Node(self.values.len() - 1)
+    }
+
+    /// A copy of a value that the backward pass will read, or else the value itself.
+    fn consume(&mut self, node: &Node) -> Matrix {
+        let read_later = self.operations[node.0 + 1..].iter().any(|operation| operation.reads(node.0));
+        let value = &mut self.values[node.0];
+        if read_later || matches!(self.operations[node.0], Operation::Linear(.., Activation::Relu)) {
+            return Matrix::from_slice(value.rows(), value.cols(), value.data());
+        }
+        std::mem::take(value)
+    }
+}
+
+impl Operation {
+    fn reads(&self, node: usize) -> bool {
+        match self {
+            Self::Embed(..) | Self::Add(..) | Self::Dropout(..) => false,
+            Self::ScorePairs(sides, ..) => sides.contains(&node),
+            Self::Linear(input, ..)
+            | Self::Norm(input, _)
+            | Self::Convolve(input, ..)
+            | Self::Attend(input, ..)
+            | Self::Join(input, _) => *input == node,
+        }
+    }
+}
+
+impl Backend for Tape<'_> {
+    type Rows = Node;
+
+    fn embed(&mut self, table: Param, bags: &Bags) -> Node {
+        let value = self.weights.embed(table, bags);
+        self.record(Operation::Embed(table, bags.clone()), value)
+    }
+
+    fn linear(&mut self, input: &Node, layer: Linear, activation: Activation) -> Node {
+        let value = self.weights.linear(&self.values[input.0], layer, activation);
+        self.record(Operation::Linear(input.0, layer, activation), value)
+    }
+
+    fn norm(&mut self, input: &Node, layer: Norm) -> Node {
+        let value = self.weights.norm(&self.values[input.0], layer);
+        self.record(Operation::Norm(input.0, layer), value)
+    }
+
+    fn convolve(&mut self, input: &Node, kernel: Param, sequences: &Sequences) -> Node {
+        let value = self.weights.convolve(&self.values[input.0], kernel, sequences);
+        self.record(Operation::Convolve(input.0, kernel, sequences.clone()), value)
+    }
+
+    fn attend(&mut self, input: &Node, bias: Param, sequences: &Sequences) -> Node {
+        let value = self.weights.attend(&self.values[input.0], bias, sequences);
+        self.record(Operation::Attend(input.0, bias, sequences.clone()), value)
+    }
+
+    fn score_pairs(&mut self, sides: [&Node; 2], bias: Param, sequences: &Sequences) -> Node {
+        let sides = sides.map(|side| side.0);
+        let value = self.weights.score_pairs(sides.map(|side| &self.values[side]), bias, sequences);
+        self.record(Operation::ScorePairs(sides, bias, sequences.clone()), value)
+    }
+
+    fn join(&mut self, input: &Node, pairs: &[[usize; 2]]) -> Node {
+        let value = self.weights.join(&self.values[input.0], pairs);
+        self.record(Operation::Join(input.0, pairs.into()), value)
+    }
+
+    fn add(&mut self, left: Node, right: Node) -> Node {
+        let (first, second) = (self.consume(&left), self.consume(&right));
+        let value = self.weights.add(first, second);
+        self.record(Operation::Add(left.0, right.0), value)
+    }
+
+    fn dropout(&mut self, input: Node) -> Node {
+        let (mut value, seed) = (self.consume(&input), self.seed.wrapping_add(input.0 as u64));
+        self.dropout.apply(&mut value, seed);
+        self.record(Operation::Dropout(input.0, seed), value)
+    }
+}

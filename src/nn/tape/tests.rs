@@ -1,0 +1,120 @@
+//! Holds the gradient to finite differences, and the int8 path to the f32 one.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::*;
+use crate::nn::{
+    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Tensors,
+};
+
+/// Uses every operation, on sequences shorter than a vector and longer than a tile of queries.
+struct Network {
+    layout: Layout,
+    encoder: Encoder,
+    pairs: Biaffine,
+    labels: Classifier,
+    input: EncoderInput,
+}
+
+impl Network {
+    fn new() -> Self {
+        let mut layout = Layout::default();
+        let shape = EncoderShape { width: 32, blocks: 2, hidden: 24, kernel: 3, heads: 2 };
+        let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some([5, 8]));
+        let pairs = Biaffine::new(&mut layout, "pairs", 32, 16);
+        let labels = Classifier::new(&mut layout, "labels", 32, 16, 3);
+        let mut input =
+            EncoderInput { sequences: [1, 4, 67].into_iter().collect(), ..EncoderInput::default() };
+        for position in 0..72 {
+            input.features.push([position % 7, position * position % 7]);
+            input.pieces.push([position % 5]);
+            input.pieces.push((position % 3 > 0).then_some(position % 4));
+        }
+        Self { layout, encoder, pairs, labels, input }
+    }
+
+    fn weights(&self) -> Weights {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        Weights::from_floats(self.layout.specs.iter().map(|spec| {
+            let [rows, cols] = spec.shape;
+            let centre = if spec.init == Init::Constant(1.0) { 1.0 } else { 0.0 };
+            let values: Vec<f32> =
+                (0..rows * cols).map(|_| centre + random.random_range(-0.3..0.3)).collect();
+            Matrix::from_slice(rows, cols, &values)
+        }))
+    }
+
+    fn run<B: Backend>(&self, nn: &mut B) -> [B::Rows; 2] {
+        let rows = self.encoder.encode(nn, &self.input);
+        [
+            self.pairs.score(nn, &rows, &self.input.sequences),
+            self.labels.score(nn, &rows, &[[0, 3], [9, 3], [70, 70]]),
+        ]
+    }
+
+    /// The cells of each output that mean something.
+    fn cells(&self) -> [Vec<(usize, usize)>; 2] {
+        let square = |rows: std::ops::Range<usize>| {
+            (0..rows.len().pow(2)).map(move |cell| (rows.start + cell / rows.len(), cell % rows.len()))
+        };
+        [self.input.sequences.iter().flat_map(square).collect(), square(0..3).collect()]
+    }
+
+    /// Half the mean square of each output.
+    fn loss(&self, weights: &Weights, gradients: &mut Gradients) -> f64 {
+        let dropout = Dropout::new(0.2);
+        let mut tape = Tape::new(weights, &dropout, 5);
+        let mut loss = 0.0;
+        for (node, cells) in self.run(&mut tape).iter().zip(self.cells()) {
+            let (values, slope) = tape.scores(node);
+            for &(row, col) in &cells {
+                loss += f64::from(values.row(row)[col]).powi(2) / 2.0 / cells.len() as f64;
+                slope.row_mut(row)[col] = values.row(row)[col] / cells.len() as f32;
+            }
+        }
+        tape.backward(gradients);
+        loss
+    }
+}
+
+#[test]
+fn every_parameters_gradient_matches_finite_differences() {
+    let network = Network::new();
+    let (mut gradients, mut unused) = (Gradients::new(&network.layout), Gradients::new(&network.layout));
+    network.loss(&network.weights(), &mut gradients);
+    for (index, (spec, gradient)) in network.layout.specs.iter().zip(&gradients.0).enumerate() {
+        if spec.init == Init::Frozen {
+            continue;
+        }
+        // Along the gradient, the loss rises at the rate of the gradient's length.
+        let (length, step) = (gradient.squared_norm().sqrt(), 2e-3);
+        let [ahead, behind] = [step, -step].map(|step| {
+            let mut weights = network.weights();
+            let values = weights.floats_mut().nth(index).unwrap().data_mut();
+            values
+                .iter_mut()
+                .zip(gradient.values.data())
+                .for_each(|(value, slope)| *value += step * slope / length);
+            network.loss(&weights, &mut unused)
+        });
+        let measured = (ahead - behind) as f32 / (2.0 * step);
+        assert!((measured - length).abs() < 0.02 * length, "{}: {measured} against {length}", spec.name);
+    }
+}
+
+#[test]
+fn int8_stays_close_to_the_training_pass() {
+    let network = Network::new();
+    let (floats, mut tensors, dropout) = (network.weights(), Tensors::default(), Dropout::new(0.0));
+    floats.store(&network.layout, Precision::Int8, &mut tensors);
+    let served = network.run(&mut &Weights::load(&network.layout, &tensors).unwrap());
+    let mut tape = Tape::new(&floats, &dropout, 0);
+    for ((node, served), cells) in network.run(&mut tape).iter().zip(&served).zip(network.cells()) {
+        let exact = tape.scores(node).0;
+        let error: f32 =
+            cells.iter().map(|&(row, col)| (exact.row(row)[col] - served.row(row)[col]).abs()).sum();
+        let size: f32 = cells.iter().map(|&(row, col)| exact.row(row)[col].abs()).sum();
+        assert!(error > 0.0 && error < 0.05 * size, "{error} of {size}");
+    }
+}

@@ -1,0 +1,108 @@
+//! UDPipe's REST protocol: `/models` and `/process`.
+
+mod input;
+mod output;
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::request::Parts;
+use axum::routing::get;
+use axum::{Json, Router};
+use bytes::Bytes;
+use input::{Parameters, Tokenizer};
+use output::Output;
+use serde_json::{Map, Value, json};
+use unicode_normalization::UnicodeNormalization;
+
+use super::lacking;
+use crate::doc::{Layer, OffsetUnit};
+use crate::engine::{Content, DEFAULT_MODEL, Job, Options, SentenceMode, Source};
+use crate::server::App;
+use crate::server::analysis::{Analysed, whole_documents};
+use crate::server::problem::{Code, Problem};
+use crate::server::work::{Plan, Reply, execute};
+
+pub fn routes() -> Router<Arc<App>> {
+    let process = async |State(app): State<Arc<App>>, request: Request| execute(app, request, plan).await;
+    // UDPipe's own client doubles the slash after a base URL that ends in one.
+    ["/udpipe/", "/udpipe//"].into_iter().fold(Router::new(), |routes, base| {
+        routes
+            .route(&format!("{base}models"), get(models).post(models))
+            .route(&format!("{base}process"), get(process).post(process))
+    })
+}
+
+async fn models(State(app): State<Arc<App>>) -> Json<Value> {
+    let listed = app.models.iter().map(|(name, model)| {
+        let steps = [(Layer::Tokens, "tokenizer"), (Layer::Upos, "tagger"), (Layer::Dependency, "parser")];
+        let steps = steps.into_iter().filter(|(layer, _)| model.layers().contains(layer));
+        (name.to_owned(), steps.map(|(_, step)| step).collect())
+    });
+    Json(json!({"models": listed.collect::<Map<_, _>>(), "default_model": DEFAULT_MODEL}))
+}
+
+/// Whether the tagger or the parser is turned on.
+fn step(parameters: &Parameters, name: &str) -> Result<bool, Problem> {
+    match parameters.get(name).map(String::as_str) {
+        None | Some("none") => Ok(false),
+        Some("") => Ok(true),
+        Some(option) => Err(lacking(&format!("{name} option"), option, "none")),
+    }
+}
+
+fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
+    let parameters = input::parameters(head, body)?;
+    let given = |name: &str, default| {
+        parameters.get(name).map(String::as_str).filter(|value| !value.is_empty()).unwrap_or(default)
+    };
+    let data = parameters
+        .get("data")
+        .ok_or_else(|| Code::InvalidRequest.problem("the required argument `data` is missing"))?;
+    let data: String = crate::format::without_bom(data).nfc().collect();
+    let output = Output::parse(given("output", "conllu"))?;
+
+    // A model also answers to its name cut at a hyphen. The exact name sorts first.
+    let asked = given("model", DEFAULT_MODEL);
+    let answers =
+        |name: &&str| name.strip_prefix(asked).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+    let name = app.models.iter().map(|(name, _)| name).find(answers).unwrap_or(asked);
+    let model = app.models.get(name)?;
+    let mut layers = Vec::new();
+    if step(&parameters, "tagger")? {
+        layers.extend(
+            Layer::TAGS.into_iter().filter(|&layer| layer == Layer::Upos || model.layers().contains(&layer)),
+        );
+    }
+    layers.extend(step(&parameters, "parser")?.then_some(Layer::Dependency));
+
+    let (format, format_options) = input::split_options(given("input", "conllu"));
+    let tokenizer = parameters
+        .get("tokenizer")
+        .map(String::as_str)
+        .or((format == "generic_tokenizer").then_some(format_options));
+    let tokenizer = tokenizer.map(Tokenizer::parse).transpose()?;
+    let content = if tokenizer.is_some() {
+        Content::Text(data.clone())
+    } else {
+        input::read(format, format_options, &data)?
+    };
+    let sentences = tokenizer.is_some_and(|tokenizer| tokenizer.presegmented).then_some(SentenceMode::Lines);
+    let job = Job::new(
+        name,
+        model,
+        Options { layers: Some(layers), sentences, offsets: OffsetUnit::Utf8, ..Options::default() },
+    )?;
+    let (name, credits) = (name.to_owned(), model.card.credits.clone());
+    whole_documents(app, &job, vec![Source::whole(None, content)], move |mut analysed: Analysed| {
+        let words = analysed.words();
+        let mut sentences = analysed.documents.pop().unwrap_or_default().sentences;
+        if let Some(tokenizer) = tokenizer {
+            output::record_spacing(&mut sentences, &data, tokenizer);
+        }
+        Reply::json(
+            &json!({"model": name, "acknowledgements": credits, "result": output.write(&sentences)}),
+            words,
+        )
+    })
+}

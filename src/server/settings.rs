@@ -1,0 +1,80 @@
+//! The service's settings. Each is a flag and a `TREELINE_*` variable.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use axum::http::HeaderValue;
+
+#[derive(Clone, clap::Args)]
+pub struct Address {
+    /// The address to listen on. 0.0.0.0 opens the service to other machines
+    #[arg(long, env = "TREELINE_HOST", default_value = "127.0.0.1")]
+    pub host: String,
+    /// 0 picks a free port, which the log names
+    #[arg(long, env = "TREELINE_PORT", default_value_t = 8080)]
+    pub port: u16,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Settings {
+    #[command(flatten)]
+    pub address: Address,
+    /// Threads for analysis. The default follows the cores and a container's CPU limit
+    #[arg(long, env = "TREELINE_THREADS", value_name = "N", default_value_t = crate::engine::all_threads())]
+    pub threads: NonZeroUsize,
+    /// Bearer keys, separated by commas. With none, anyone who reaches the port may call
+    #[arg(long, env = "TREELINE_API_KEYS", value_name = "KEYS", value_delimiter = ',', value_parser = key, hide_env_values = true)]
+    pub api_keys: Vec<String>,
+    /// Origins whose pages may call the service, separated by commas, or *
+    #[arg(long, env = "TREELINE_CORS_ORIGINS", value_name = "ORIGINS", value_delimiter = ',', value_parser = origin)]
+    pub cors_origins: Vec<HeaderValue>,
+
+    /// The largest request body, before and after decompression
+    #[arg(long, env = "TREELINE_MAX_BODY_BYTES", value_name = "N", default_value_t = 16 << 20, help_heading = LIMITS)]
+    pub max_body_bytes: u32,
+    /// The most documents in a request
+    #[arg(long, env = "TREELINE_MAX_DOCUMENTS", value_name = "N", default_value_t = 100_000, help_heading = LIMITS)]
+    pub max_documents: usize,
+    /// The most words in a request. In raw text, each run of letters or digits and each mark counts as one
+    #[arg(long, env = "TREELINE_MAX_WORDS", value_name = "N", default_value_t = 3_000_000, help_heading = LIMITS)]
+    pub max_words: usize,
+    /// The most open connections
+    #[arg(long, env = "TREELINE_MAX_CONNECTIONS", value_name = "N", default_value_t = 4096, help_heading = LIMITS)]
+    pub max_connections: u32,
+    /// How many words of large requests may be in hand before the answer is 429
+    #[arg(long, env = "TREELINE_QUEUE_WORDS", value_name = "N", default_value = "4000000", help_heading = LIMITS)]
+    pub queue_words: NonZeroUsize,
+    /// How many small requests may be in hand, for each thread, before the answer is 429
+    #[arg(long, env = "TREELINE_QUEUE_REQUESTS", value_name = "N", default_value = "256", help_heading = LIMITS)]
+    pub queue_requests: NonZeroUsize,
+    /// How long a request's work may take
+    #[arg(long, env = "TREELINE_TIMEOUT", value_name = "SECONDS", default_value = "120", value_parser = seconds, help_heading = LIMITS)]
+    pub timeout: Duration,
+    /// How long a connection may take to send a request's head, or leave a reply unread
+    #[arg(long, env = "TREELINE_HEADER_TIMEOUT", value_name = "SECONDS", default_value = "30", value_parser = seconds, help_heading = LIMITS)]
+    pub header_timeout: Duration,
+    /// How long a request's body may take to arrive
+    #[arg(long, env = "TREELINE_BODY_TIMEOUT", value_name = "SECONDS", default_value = "60", value_parser = seconds, help_heading = LIMITS)]
+    pub body_timeout: Duration,
+    /// How long to go on taking requests after SIGTERM has turned readiness off
+    #[arg(long, env = "TREELINE_DRAIN_DELAY", value_name = "SECONDS", default_value = "0", value_parser = seconds, help_heading = LIMITS)]
+    pub drain_delay: Duration,
+}
+
+const LIMITS: &str = "Limits";
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0 to 1000000")
+}
+
+/// An empty key is refused: a secret that failed to arrive must not open the service.
+fn key(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|key| !key.is_empty()).ok_or("a key cannot be empty")
+}
+
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
+    let plausible = origin == "*" || origin.split_once("://").is_some_and(|(_, host)| !host.contains('/'));
+    origin.parse().ok().filter(|_| plausible).ok_or("expected an origin such as https://example.org, or *")
+}

@@ -1,0 +1,88 @@
+//! What the service says of itself: its models, its health and its metrics.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::metrics::Metrics;
+use super::problem::{Code, Problem};
+use super::{App, Phase};
+use crate::doc::Layer;
+use crate::model::Card;
+
+#[derive(Serialize, ToSchema)]
+pub struct ModelList {
+    models: Vec<ModelInfo>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ModelInfo {
+    #[schema(example = "en")]
+    name: String,
+    #[schema(example = "neural")]
+    kind: &'static str,
+    #[schema(example = "en")]
+    language: String,
+    description: String,
+    layers: Vec<Layer>,
+    #[schema(example = "CC-BY-SA-4.0")]
+    licence: String,
+    /// The data that the model learned from.
+    credits: Vec<String>,
+    /// For each data set, each metric's F1 in percent.
+    scores: BTreeMap<String, BTreeMap<String, f64>>,
+}
+
+/// List the loaded models
+#[utoipa::path(get, path = "/v1/models", tag = "service", responses((status = 200, description = "The models, by name", body = ModelList)))]
+pub async fn list_models(State(app): State<Arc<App>>) -> Json<ModelList> {
+    let models = app.models.iter().map(|(name, model)| {
+        let Card { language, description, licence, credits, scores } = model.card.clone();
+        ModelInfo {
+            name: name.to_owned(),
+            kind: "neural",
+            language,
+            description,
+            layers: model.layers(),
+            licence,
+            credits,
+            scores,
+        }
+    });
+    Json(ModelList { models: models.collect() })
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Health {
+    #[schema(example = "ok")]
+    status: &'static str,
+}
+
+/// Check that the process answers
+#[utoipa::path(get, path = "/health/live", tag = "service", responses((status = 200, description = "It does", body = Health)))]
+pub async fn live() -> Json<Health> {
+    Json(Health { status: "ok" })
+}
+
+/// Check that the service wants requests
+#[utoipa::path(get, path = "/health/ready", tag = "service", responses((status = 200, description = "It does", body = Health)))]
+pub async fn ready(State(app): State<Arc<App>>) -> Result<Json<Health>, Problem> {
+    match app.has_reached(Phase::Unready) {
+        false => Ok(live().await),
+        true => Err(Code::ShuttingDown.problem("the server is stopping")),
+    }
+}
+
+/// Read the Prometheus metrics
+#[utoipa::path(get, path = "/metrics", tag = "service", responses(
+    (status = 200, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text"),
+))]
+pub async fn metrics(State(app): State<Arc<App>>) -> impl IntoResponse {
+    ([(CONTENT_TYPE, Metrics::MEDIA_TYPE)], app.metrics.text())
+}

@@ -1,0 +1,146 @@
+//! The way that every working request goes: read the body, plan, admit by cost, run, reply.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use futures::future::BoxFuture;
+use http_body::{Frame, SizeHint};
+
+use super::admission::Ticket;
+use super::http::upload;
+use super::problem::{Code, Problem};
+use super::{App, Phase};
+use crate::engine::Lane;
+
+/// A job that costs no more than this many words takes a few milliseconds, and is done in the quick lane.
+const QUICK_COST: usize = 600;
+
+/// A request that has been read and checked, and whose work has not begun.
+pub struct Plan {
+    /// The time or memory that it will take, whichever is more, in words of ordinary text.
+    cost: usize,
+    /// The caller's own deadline, which can only shorten the server's.
+    pub timeout: Option<Duration>,
+    run: Box<dyn FnOnce(Lane) -> BoxFuture<'static, Result<Reply, Problem>> + Send>,
+}
+
+impl Plan {
+    /// `run` must give all its computing to the lane.
+    pub fn new<F>(cost: usize, run: impl FnOnce(Lane) -> F + Send + 'static) -> Self
+    where
+        F: Future<Output = Result<Reply, Problem>> + Send + 'static,
+    {
+        Self { cost, timeout: None, run: Box::new(|lane| Box::pin(run(lane))) }
+    }
+}
+
+enum Planned {
+    Done(Reply),
+    Waiting(Plan),
+}
+
+/// Dropping the future, as a deadline or a closed connection does, withdraws the tasks that have not begun.
+pub async fn execute<P>(app: Arc<App>, request: Request, plan: P) -> Result<Response, Problem>
+where
+    P: FnOnce(&App, &Parts, Bytes) -> Result<Plan, Problem> + Send + 'static,
+{
+    if app.has_reached(Phase::Draining) {
+        return Err(Code::ShuttingDown.problem("the server is stopping; send the request to another"));
+    }
+    let (head, body) = request.into_parts();
+    let (body, upload_ticket) = upload::read(&app, &head, body).await?;
+    let (started, small) = (tokio::time::Instant::now(), upload_ticket.is_none());
+    let (lane, ticket) = match upload_ticket {
+        Some(ticket) => (&app.bulk.lane, ticket),
+        None => (&app.quick.lane, app.quick.budget.ticket(1)?),
+    };
+    let planner = app.clone();
+    let planned = lane.run(move || {
+        let plan = plan(&planner, &head, body)?;
+        if plan.cost > QUICK_COST {
+            return Ok((Planned::Waiting(plan), ticket));
+        }
+        // A small job is one task, which saves it several trips between threads.
+        futures::executor::block_on((plan.run)(Lane::INLINE)).map(|reply| (Planned::Done(reply), ticket))
+    });
+    let limit = app.settings.timeout;
+    let late = |limit: Duration| {
+        let seconds = limit.as_secs_f64();
+        Code::DeadlineExceeded.problem(format!(
+            "the work took longer than {seconds} s and was stopped; send less in each request"
+        ))
+    };
+    let (planned, mut ticket) = tokio::time::timeout(limit, planned).await.map_err(|_| late(limit))???;
+    let mut reply = match planned {
+        Planned::Done(reply) => reply,
+        Planned::Waiting(plan) => {
+            if small {
+                ticket = app.bulk.budget.ticket(0)?;
+            }
+            ticket.resize(plan.cost)?;
+            let limit = plan.timeout.map_or(limit, |timeout| timeout.min(limit));
+            let work = (plan.run)(app.bulk.lane.clone());
+            tokio::time::timeout_at(started + limit, work).await.map_err(|_| late(limit))??
+        }
+    };
+    app.metrics.count_words(reply.words);
+    reply.ticket = Some(ticket);
+    Ok(([(CONTENT_TYPE, reply.media_type)], Body::new(reply)).into_response())
+}
+
+/// A finished reply. It keeps its place in the queue until it has been sent, since it holds memory until then.
+pub struct Reply {
+    media_type: &'static str,
+    chunks: VecDeque<Bytes>,
+    words: usize,
+    ticket: Option<Ticket>,
+}
+
+impl Reply {
+    pub const JSON: &str = "application/json";
+
+    pub fn new(media_type: &'static str, chunks: impl IntoIterator<Item = Vec<u8>>, words: usize) -> Self {
+        let chunks = chunks.into_iter().filter(|chunk| !chunk.is_empty()).map(Bytes::from).collect();
+        Self { media_type, chunks, words, ticket: None }
+    }
+
+    pub fn json(value: &impl serde::Serialize, words: usize) -> Self {
+        Self::new(Self::JSON, [serde_json::to_vec(value).expect("plain data serialises")], words)
+    }
+}
+
+impl http_body::Body for Reply {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        _: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        /// Handing out a long reply in slices keeps the ticket until nearly all of it has gone.
+        const SLICE: usize = 1 << 18;
+        let chunk = match self.chunks.front_mut() {
+            Some(chunk) if chunk.len() > SLICE => Some(chunk.split_to(SLICE)),
+            _ => self.chunks.pop_front(),
+        };
+        Poll::Ready(chunk.map(|chunk| Ok(Frame::data(chunk))))
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        SizeHint::with_exact(self.chunks.iter().map(|chunk| chunk.len() as u64).sum())
+    }
+}

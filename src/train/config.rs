@@ -1,0 +1,155 @@
+//! The training recipe. `docs/training.md` describes each key.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::nn::EncoderShape;
+
+/// What a recipe gets for each key that it leaves out.
+const DEFAULTS: &str = include_str!("defaults.toml");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub language: String,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub licence: String,
+    pub seed: u64,
+    pub pretrained: Option<Pretrained>,
+    pub segmenter: SegmenterConfig,
+    pub parser: ParserConfig,
+    pub train: Vec<Source>,
+    #[serde(default)]
+    pub dev: Vec<Source>,
+    #[serde(default)]
+    pub test: Vec<Source>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pretrained {
+    pub model: String,
+    pub width: usize,
+    pub credit: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SegmenterConfig {
+    pub features: usize,
+    pub encoder: EncoderShape,
+    pub schedule: Schedule,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ParserConfig {
+    pub features: usize,
+    pub head_width: usize,
+    pub encoder: EncoderShape,
+    pub schedule: Schedule,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schedule {
+    pub epochs: usize,
+    pub batch_words: usize,
+    pub learning_rate: f32,
+    pub embedding_rate: f32,
+    pub weight_decay: f32,
+    pub dropout: f32,
+    pub word_dropout: f32,
+    pub piece_dropout: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub name: Option<String>,
+    pub credit: Option<String>,
+    pub conllu: Option<PathBuf>,
+    pub trees: Option<PathBuf>,
+    pub repeat: Option<f32>,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text =
+            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Self::parse(&text).with_context(|| format!("in {}", path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let mut table = DEFAULTS.parse()?;
+        overlay(&mut table, text.parse()?);
+        let config: Self = table.try_into()?;
+        ensure!(!config.train.is_empty(), "`train` needs at least one corpus");
+        config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
+        config.parser.schedule.check().context("in `parser.schedule`")?;
+        for source in config.train.iter().chain(&config.dev).chain(&config.test) {
+            ensure!(
+                source.conllu.is_some() || source.trees.is_some(),
+                "a corpus needs `conllu`, `trees` or both"
+            );
+            ensure!(
+                source.repeat.is_none_or(|repeat| repeat > 0.0 && repeat <= 1000.0),
+                "`repeat` must be above 0 and at most 1000"
+            );
+        }
+        Ok(config)
+    }
+}
+
+impl Schedule {
+    fn check(&self) -> Result<()> {
+        ensure!(self.epochs > 0 && self.batch_words > 0, "`epochs` and `batch_words` must be at least 1");
+        let rates = [
+            self.learning_rate,
+            self.embedding_rate,
+            self.weight_decay,
+            self.dropout,
+            self.word_dropout,
+            self.piece_dropout,
+        ];
+        ensure!(
+            rates.iter().all(|rate| (0.0..1.0).contains(rate)),
+            "rates and dropouts must be from 0 to below 1"
+        );
+        Ok(())
+    }
+}
+
+fn overlay(base: &mut toml::Table, changes: toml::Table) {
+    for (key, value) in changes {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(base)), toml::Value::Table(changes)) => overlay(base, changes),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEAST: &str = "\u{feff}language = 'xx'\r\ntrain = [{ conllu = 'a' }]\r\n";
+
+    #[test]
+    fn a_recipe_overrides_single_keys() {
+        let config = Config::parse(&format!("{LEAST}parser.encoder.blocks = 1")).unwrap();
+        assert_eq!((config.parser.encoder.blocks, config.parser.encoder.width), (1, 192));
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        let error = |line: &str| format!("{:#}", Config::parse(&format!("{LEAST}{line}")).err().unwrap());
+        assert!(error("parser.schedule.epoch = 1").contains("unknown field `epoch`"));
+        assert!(error("parser.schedule.dropout = 1.5").contains("parser.schedule"));
+        assert!(error("seed = = 1").contains("line 3"));
+    }
+}

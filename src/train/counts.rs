@@ -1,0 +1,56 @@
+//! Counting, for vocabularies and label sets.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+pub struct Counts<T>(FxHashMap<T, usize>);
+
+impl<T> Default for Counts<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<T: Hash + Ord> Extend<T> for Counts<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        items.into_iter().for_each(|item| *self.0.entry(item).or_default() += 1);
+    }
+}
+
+impl<T: Hash + Ord> FromIterator<T> for Counts<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut counts = Self::default();
+        counts.extend(items);
+        counts
+    }
+}
+
+impl<T: Hash + Ord> Counts<T> {
+    /// The commonest first, and ties in their own order, so that runs repeat.
+    pub fn ranked(self) -> Vec<(T, usize)> {
+        let mut ranked: Vec<_> = self.0.into_iter().collect();
+        ranked.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        ranked
+    }
+
+    pub fn all(self) -> Vec<T> {
+        self.ranked().into_iter().map(|(item, _)| item).collect()
+    }
+
+    /// All but the items so rare that they are probably slips: under one in 50,000.
+    pub fn common(self) -> Vec<T> {
+        let least = self.0.values().sum::<usize>() / 50_000;
+        self.ranked().into_iter().filter(|&(_, count)| count > least).map(|(item, _)| item).collect()
+    }
+
+    /// The commonest `limit` of those seen more than once.
+    pub fn repeated(self, limit: usize) -> Vec<T> {
+        self.ranked().into_iter().filter(|&(_, count)| count > 1).take(limit).map(|(item, _)| item).collect()
+    }
+}
+
+/// Each label's position in its list.
+pub fn positions<T: Hash + Eq>(labels: impl IntoIterator<Item = T>) -> FxHashMap<T, usize> {
+    labels.into_iter().zip(0..).collect()
+}

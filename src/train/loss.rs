@@ -1,0 +1,29 @@
+//! Losses. Each writes its gradient by the scores into `slope`, and returns its value.
+
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{Sigmoid, Softmax};
+
+/// Cross-entropy of a softmax.
+pub fn choice(scores: &[f32], slope: &mut [f32], gold: usize) -> f32 {
+    slope.copy_from_slice(scores);
+    Softmax::new_mut(slope).dispatch();
+    let loss = -slope[gold].max(1e-20).ln();
+    slope[gold] -= 1.0;
+    flush(slope);
+    loss
+}
+
+/// Cross-entropy of independent yes-or-no decisions, of which those at `yes` are true.
+pub fn decisions(scores: &[f32], slope: &mut [f32], yes: impl IntoIterator<Item = usize>) -> f32 {
+    slope.copy_from_slice(scores);
+    Sigmoid {}.map_mut(slope);
+    yes.into_iter().for_each(|index| slope[index] -= 1.0);
+    flush(slope);
+    let errors = slope.iter().map(|slope| slope.abs()).filter(|&error| error > 1e-4);
+    errors.map(|error| -(1.0 - error).max(1e-7).ln()).sum()
+}
+
+/// Tiny slopes would turn into denormal numbers further back, which are slow.
+fn flush(slope: &mut [f32]) {
+    slope.iter_mut().for_each(|slope| *slope = if slope.abs() < 1e-9 { 0.0 } else { *slope });
+}

@@ -1,0 +1,211 @@
+//! What the segmenter learns from: the paragraphs of the corpora.
+
+mod spacing;
+mod typing;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use spacing::Spacing;
+use typing::{Piece, Typist};
+
+use super::config::{Config, Schedule};
+use super::corpus::Corpus;
+use super::counts::Counts;
+use super::fit::{Course, Example, Random};
+use super::loss;
+use crate::doc::Sentence;
+use crate::model::segmenter::{
+    Abbreviations, Breaks, CUTS, Cut, Expansions, Gap, Header, NAME, Network, SENTENCE_END, Units,
+};
+use crate::model::vocabulary::{Pieces, Spelling, Vocabulary};
+use crate::nn::{Layout, Tape, Tensors};
+
+/// A longer paragraph makes several examples.
+const MAX_SENTENCES: usize = 12;
+/// How often a paragraph is shown as given tokens.
+const SPACED: f64 = 0.06;
+/// How often a sentence is swapped for another, to show more of the ways in which two can meet.
+const SWAPPED: f64 = 0.15;
+/// How often it is swapped for one of a single word, which is easily taken for an abbreviation.
+const SHORTENED: f64 = 0.06;
+
+pub struct SegmenterCourse<'a> {
+    schedule: Schedule,
+    description: Tensors,
+    network: Network,
+    paragraphs: Vec<Paragraph<'a>>,
+    /// The sentences that end no paragraph, and the one-word sentences, by paragraph and position.
+    inner: Vec<(usize, usize)>,
+    short: Vec<(usize, usize)>,
+    typist: Typist<'a>,
+}
+
+struct Paragraph<'a> {
+    corpus: &'a Corpus,
+    sentences: Vec<(&'a Sentence, Vec<Piece>)>,
+    /// Trees split words by other rules than the corpora with text, so beside those they teach only full stops.
+    teaches_all_cuts: bool,
+}
+
+/// Text with the right verdict on each of its units.
+#[derive(Default)]
+struct Marked {
+    units: Units,
+    cuts: Vec<Option<Cut>>,
+    sentence_ends: Vec<bool>,
+}
+
+impl Marked {
+    fn push(&mut self, paragraph: impl Iterator<Item = Vec<Piece>>, teaches_all_cuts: bool) {
+        let (origin, mut text, mut ends) = (self.units.text.len(), String::new(), Vec::new());
+        for pieces in paragraph {
+            for (index, piece) in pieces.iter().enumerate() {
+                text.push_str(&piece.form);
+                ends.push((origin + text.len(), piece.cut, index + 1 == pieces.len()));
+                text.extend(piece.space_after.then_some(' '));
+            }
+        }
+        self.units.push_text(&text, Breaks::Never, &Abbreviations::default());
+        for unit in &self.units.list[self.cuts.len()..] {
+            let end = ends.binary_search_by_key(&unit.span().end, |end| end.0).ok().map(|found| ends[found]);
+            let cut = end.map_or(if unit.gap == Gap::None { Cut::Nothing } else { Cut::Word }, |end| end.1);
+            self.cuts.push(
+                (teaches_all_cuts || self.units.text[unit.span().end..].starts_with(". ")).then_some(cut),
+            );
+            self.sentence_ends.push(end.is_some_and(|end| end.2));
+        }
+    }
+}
+
+/// Trees do not mark their paragraphs. A sentence without a final mark is most often a heading, which ends one.
+fn same_paragraph(corpus: &Corpus, sentence: &Sentence, next: &Sentence) -> bool {
+    if corpus.has_text { !next.starts_paragraph() } else { !sentence.text.ends_with(char::is_alphanumeric) }
+}
+
+impl<'a> SegmenterCourse<'a> {
+    pub fn new(config: &Config, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
+        let (config, mut description) = (&config.segmenter, Tensors::default());
+        let with_text =
+            || corpora.iter().filter(|corpus| corpus.has_text).flat_map(|corpus| &corpus.sentences);
+        let (expansions, spacing) = (Expansions::learn(with_text()), Spacing::learn(with_text()));
+        let mut paragraphs = Vec::new();
+        for corpus in corpora {
+            let typed = |sentence| {
+                (
+                    sentence,
+                    if corpus.has_text {
+                        typing::as_written(sentence)
+                    } else {
+                        spacing.restore(sentence, &expansions)
+                    },
+                )
+            };
+            let teaches_all_cuts = corpus.has_text || with_text().next().is_none();
+            let whole = corpus.sentences.chunk_by(|sentence, next| same_paragraph(corpus, sentence, next));
+            for sentences in whole.flat_map(|paragraph| paragraph.chunks(MAX_SENTENCES)) {
+                paragraphs.push(Paragraph {
+                    corpus,
+                    sentences: sentences.iter().map(typed).collect(),
+                    teaches_all_cuts,
+                });
+            }
+        }
+        let (mut marked, mut features, mut spelling) =
+            (Marked::default(), Counts::default(), Spelling::default());
+        for paragraph in &paragraphs {
+            marked.push(paragraph.sentences.iter().map(|(_, pieces)| pieces.clone()), true);
+        }
+        for index in 0..marked.cuts.len() {
+            spelling.set(marked.units.seen_form(index));
+            features.extend(spelling.keys(marked.units.context(index)));
+        }
+        Vocabulary::store(NAME, &features.repeated(config.features), &mut description);
+        description.insert_json(NAME, &Header { encoder: config.encoder, expansions });
+        let (network, typist) = (
+            Network::load(&description, pieces)?,
+            Typist::new(corpora.iter().flat_map(|corpus| &corpus.sentences)),
+        );
+        let (mut inner, mut short) = (Vec::new(), Vec::new());
+        for (number, paragraph) in
+            paragraphs.iter().enumerate().filter(|(_, paragraph)| paragraph.teaches_all_cuts)
+        {
+            for (index, (_, pieces)) in paragraph.sentences.iter().enumerate() {
+                inner.extend((index + 1 < paragraph.sentences.len()).then_some((number, index)));
+                short.extend(
+                    matches!(&pieces[..], [word, mark] if word.is_word() && !mark.is_word())
+                        .then_some((number, index)),
+                );
+            }
+        }
+        Ok(Self { schedule: config.schedule, network, description, paragraphs, inner, short, typist })
+    }
+}
+
+impl Course for SegmenterCourse<'_> {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.schedule
+    }
+
+    fn description(&self) -> &Tensors {
+        &self.description
+    }
+
+    fn layout(&self) -> &Layout {
+        &self.network.layout
+    }
+
+    fn examples(&self) -> Vec<Example<'_>> {
+        let words = |paragraph: &Paragraph| paragraph.sentences.iter().map(|(_, pieces)| pieces.len()).sum();
+        self.paragraphs
+            .iter()
+            .map(|paragraph| Example { corpus: paragraph.corpus, words: words(paragraph) })
+            .collect()
+    }
+
+    fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
+        let mut marked = Marked::default();
+        for paragraph in examples.iter().map(|&example| &self.paragraphs[example]) {
+            let spaced = random.random_bool(SPACED);
+            let typed = paragraph.sentences.iter().enumerate().map(|(index, own)| {
+                let pool = match random.random::<f64>() {
+                    // The last sentence shows how paragraphs end.
+                    _ if index + 1 == paragraph.sentences.len() => &[][..],
+                    chance if chance < SHORTENED => &self.short,
+                    chance if chance < SHORTENED + SWAPPED => &self.inner,
+                    _ => &[],
+                };
+                let (sentence, pieces) = pool
+                    .choose(random)
+                    .map_or(own, |&(paragraph, index)| &self.paragraphs[paragraph].sentences[index]);
+                let mut pieces = if spaced { typing::spaced(sentence) } else { pieces.clone() };
+                self.typist.vary(&mut pieces, random);
+                pieces
+            });
+            marked.push(typed, paragraph.teaches_all_cuts);
+        }
+        let node =
+            self.network.score(tape, &marked.units, 0..marked.cuts.len(), || self.schedule.hide(random));
+        let ((scores, slope), mut total) = (tape.scores(&node), 0.0);
+        for (row, unit) in marked.units.list.iter().enumerate() {
+            let (scores, slope) = (scores.row(row), slope.row_mut(row));
+            if let Some(cut) = marked.cuts[row] {
+                total += loss::choice(&scores[CUTS], &mut slope[CUTS], cut as usize);
+            }
+            if unit.gap != Gap::Break {
+                total += loss::decisions(
+                    &scores[SENTENCE_END..],
+                    &mut slope[SENTENCE_END..],
+                    marked.sentence_ends[row].then_some(0),
+                );
+            }
+        }
+        total
+    }
+}

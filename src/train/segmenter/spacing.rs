@@ -1,0 +1,76 @@
+//! Bracketed trees have lost their spacing. This puts it back, by the habits of the corpora that have theirs.
+
+use rustc_hash::FxHashMap;
+
+use super::typing::Piece;
+use crate::doc::Sentence;
+use crate::model::segmenter::{Cut, Expansions};
+
+#[derive(Clone, Copy, Default)]
+struct Habit {
+    seen: usize,
+    touches_previous: usize,
+    touches_next: usize,
+}
+
+impl Habit {
+    /// In percent, for the word before and the word after.
+    fn touching(self) -> [usize; 2] {
+        [self.touches_previous, self.touches_next].map(|count| 100 * count / (self.seen + 1))
+    }
+}
+
+pub struct Spacing<'a>(FxHashMap<&'a str, Habit>);
+
+impl<'a> Spacing<'a> {
+    pub fn learn(sentences: impl Iterator<Item = &'a Sentence>) -> Self {
+        let mut habits: FxHashMap<&str, Habit> = FxHashMap::default();
+        for words in sentences.map(|sentence| &sentence.words) {
+            let touch = |first: usize| {
+                words.get(first + 1).is_some_and(|next| words[first].span.end >= next.span.start)
+            };
+            for (index, word) in words.iter().enumerate() {
+                // A word touches the mark beside it by the mark's habit, not its own.
+                let own = |other: usize| {
+                    !word.form.contains(char::is_alphanumeric)
+                        || words[other].form.contains(char::is_alphanumeric)
+                };
+                let habit = habits.entry(&word.form).or_default();
+                habit.seen += 1;
+                habit.touches_previous += usize::from(index > 0 && touch(index - 1) && own(index - 1));
+                habit.touches_next += usize::from(touch(index) && own(index + 1));
+            }
+        }
+        Self(habits)
+    }
+
+    pub fn restore(&self, sentence: &Sentence, expansions: &Expansions) -> Vec<Piece> {
+        let (mut pieces, mut quoting) = (Vec::<Piece>::new(), false);
+        for (index, word) in sentence.words.iter().enumerate() {
+            let form = word.form.as_str();
+            let [mut leans_back, mut leans_on] =
+                self.0.get(form).copied().unwrap_or_default().touching().map(|share| share > 60);
+            if form == "\"" {
+                quoting = !quoting && index + 1 < sentence.words.len();
+                (leans_back, leans_on) = (!quoting, quoting);
+            }
+            match pieces.last_mut().filter(|_| leans_back) {
+                Some(last)
+                    if form.contains(char::is_alphabetic)
+                        && expansions.expand(&(last.form.clone() + form)).is_some() =>
+                {
+                    (last.form, last.cut) = (last.form.clone() + form, Cut::MultiwordToken);
+                    continue;
+                }
+                Some(last) => last.space_after = false,
+                None => {}
+            }
+            pieces.push(Piece {
+                form: form.into(),
+                space_after: !leans_on || index + 1 == sentence.words.len(),
+                cut: Cut::Word,
+            });
+        }
+        pieces
+    }
+}

@@ -1,0 +1,11 @@
+//! Runs the built binary as its users do. One test program, since each takes long to link.
+
+mod adapters;
+mod command_line;
+mod hard_inputs;
+mod limits;
+mod operations;
+mod requests;
+mod support;
+#[cfg(feature = "train")]
+mod training;

@@ -1,0 +1,99 @@
+//! Keys, CORS, compression, logs, metrics and start-up.
+
+use std::io::Read;
+
+use serde_json::json;
+
+use crate::support::{PLAIN, Server, failure, output};
+
+#[test]
+fn keys_guard_all_but_the_probes_and_pages() {
+    let server = Server::start(&["--api-keys", "first,second"]);
+    for path in ["/v1/tag", "/udpipe/process?data=", "/corenlp/"] {
+        let status = |key| server.send("POST", path, &[PLAIN, ("authorization", key)], "").status;
+        assert_eq!(
+            ["", "Bearer ", "Bearer secon", "Basic first", "Bearer first", "bearer second"].map(status),
+            [401, 401, 401, 401, 200, 200]
+        );
+    }
+    server.get("/metrics").assert_problem(401, "unauthorized", "Bearer");
+    assert_eq!(
+        ["/health/ready", "/corenlp/ping", "/", "/docs", "/openapi.json"].map(|path| server.get(path).status),
+        [200; 5]
+    );
+    assert!(failure(&["serve", "--api-keys", ""], "").contains("cannot be empty"));
+}
+
+#[test]
+fn cors_is_off_unless_asked_for() {
+    let allowed = |server: &Server, origin| {
+        let headers = [("origin", origin), ("access-control-request-method", "POST")];
+        server.send("OPTIONS", "/v1/tag", &headers, "").headers.contains_key("access-control-allow-origin")
+    };
+    assert!(!allowed(&Server::start(&[]), "https://example.org"));
+    let server = Server::start(&["--cors-origins", "https://example.org", "--api-keys", "key"]);
+    assert!(allowed(&server, "https://example.org") && !allowed(&server, "https://example.net"));
+}
+
+#[test]
+fn replies_are_compressed_on_request() {
+    let (server, text, mut unpacked) = (Server::start(&[]), "We left. ".repeat(50), String::new());
+    let packed = server.send("POST", "/v1/tag", &[PLAIN, ("accept-encoding", "gzip")], &text);
+    flate2::read::GzDecoder::new(&packed.bytes[..]).read_to_string(&mut unpacked).unwrap();
+    assert_eq!(unpacked, server.send("POST", "/v1/tag", &[PLAIN], &text).text());
+}
+
+#[test]
+fn logs_and_metrics_hold_none_of_the_callers_text() {
+    let server = Server::start(&[]);
+    let replies = [
+        server.send(
+            "POST",
+            "/v1/tag?abbreviations=secret",
+            &[PLAIN, ("x-request-id", "trace-1")],
+            "A secret plan",
+        ),
+        server.post("/v1/tag", json!({"text": "", "model": "secret"})),
+        server.send("GET", "/secret", &[("x-request-id", "a secret")], ""),
+    ];
+    assert_eq!(replies[0].headers["x-request-id"], "trace-1");
+    for reply in replies {
+        let line = server.next_log();
+        assert_eq!(line["request_id"], reply.headers["x-request-id"].to_str().unwrap());
+        assert_eq!(line["status"], reply.status);
+        assert!(!line.to_string().contains("secret"), "{line}");
+    }
+    assert!(!server.get("/metrics").text().contains("secret"));
+    assert_eq!(server.metric(r#"treeline_requests_total{route="/v1/tag",status="200"}"#), 1.0);
+    assert_eq!(server.metric("treeline_words_total"), 3.0);
+}
+
+#[test]
+fn a_bad_model_file_stops_start_up_with_its_name_and_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let start = || failure(&["serve", "--port", "0", "--models", folder.path().to_str().unwrap()], "");
+    assert!(start().contains("holds no model"));
+    let whole = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/en.model")).unwrap();
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 1;
+    let mut newer = treeline::nn::Tensors::parse(&whole.clone().into()).unwrap();
+    newer.insert_json("treeline_format", &99);
+    for (file, cause) in [
+        (&whole[..whole.len() / 2], "cut short"),
+        (b"text", "no treeline file"),
+        (&flipped, "damaged"),
+        (&newer.into_file(), "version 99"),
+    ] {
+        std::fs::write(folder.path().join("bad.model"), file).unwrap();
+        assert!(start().contains("bad.model") && start().contains(cause), "{}", start());
+    }
+}
+
+#[test]
+fn health_probes_a_server() {
+    let server = Server::start(&[]);
+    let port = server.open("").peer_addr().unwrap().port().to_string();
+    assert_eq!(output(&["health", "--host", "0.0.0.0", "--port", &port], ""), "ready\n");
+    drop(server);
+    assert!(failure(&["health", "--port", &port], "").contains("no answer"));
+}

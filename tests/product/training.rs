@@ -1,0 +1,84 @@
+//! `treeline train`, on a corpus small enough to learn by heart.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{failure, fixture, output, run, treeline};
+
+const SMALL: &str = "language = 'en'
+    segmenter.encoder = { width = 32, blocks = 1 }
+    segmenter.schedule = { epochs = 30, batch_words = 60 }
+    parser.head_width = 32
+    parser.encoder = { width = 32, blocks = 1, hidden = 32, heads = 2 }
+    parser.schedule = { epochs = 30, batch_words = 40, learning_rate = 0.01 }
+";
+
+/// The arguments that train `folder/tiny.model` on these corpora.
+fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
+    let path = |name: &str| folder.join(name).display().to_string();
+    std::fs::write(path("tiny.toml"), format!("{SMALL}train = [{corpora}]")).unwrap();
+    [
+        "train",
+        &path("tiny.toml"),
+        "--data",
+        &fixture(""),
+        "--checkpoints",
+        &path("checkpoints"),
+        "--threads",
+        "2",
+    ]
+    .map(String::from)
+    .into()
+}
+
+fn borrowed(arguments: &[String]) -> Vec<&str> {
+    arguments.iter().map(String::as_str).collect()
+}
+
+#[test]
+fn each_corpus_teaches_the_layers_it_has() {
+    let folder = tempfile::tempdir().unwrap();
+    let models = folder.path().to_str().unwrap();
+    output(
+        &borrowed(&arguments(
+            folder.path(),
+            "{ conllu = 'tiny.conllu', repeat = 10 }, { trees = 'tiny.ptb', repeat = 10 }",
+        )),
+        "",
+    );
+    for (gold, metrics) in [
+        ("tiny.conllu", &["Sentences", "Words", "AllTags", "Lemmas", "LAS"][..]),
+        ("tiny.ptb", &["Brackets"]),
+    ] {
+        let scores = output(&["eval", "--json", &fixture(gold), "--models", models, "--model", "tiny"], "");
+        let scores: Value = serde_json::from_str(&scores).unwrap();
+        metrics.iter().for_each(|&metric| assert_eq!(scores["metrics"][metric]["f1"], 1.0, "{metric}"));
+    }
+    output(&borrowed(&arguments(folder.path(), "{ trees = 'tiny.ptb' }")), "");
+    let parse = ["parse", "--models", models, "--model", "tiny", "--layers"];
+    assert!(output(&[&parse[..], &["constituency"]].concat(), "A cat barks").contains("(ROOT "));
+    assert!(failure(&[&parse[..], &["dependency"]].concat(), "").contains("no `dependency` layer"));
+}
+
+#[test]
+fn a_stopped_run_resumes_to_the_same_model() {
+    let folders = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let [whole, stopped, reseeded] = folders.each_ref().map(|folder| {
+        arguments(folder.path(), "{ conllu = 'tiny.conllu', trees = 'tiny.ptb', repeat = 10 }")
+    });
+    let mut child = treeline(&borrowed(&stopped)).spawn().unwrap();
+    assert!(
+        BufReader::new(child.stderr.as_mut().unwrap())
+            .lines()
+            .any(|line| line.unwrap().starts_with("parser epoch 2/"))
+    );
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(run(&borrowed(&stopped), "").errors.contains("parser: resuming after epoch"));
+    output(&borrowed(&whole), "");
+    output(&[borrowed(&reseeded), vec!["--seed", "2"]].concat(), "");
+    let [whole, stopped, reseeded] =
+        folders.map(|folder| std::fs::read(folder.path().join("tiny.model")).unwrap());
+    assert!(whole == stopped && whole != reseeded);
+}
