@@ -1,0 +1,80 @@
+"""What the benchmarks share: the text, the processes and their clocks."""
+
+import argparse
+import contextlib
+import gzip
+import json
+import os
+import socket
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator
+from pathlib import Path
+
+HERE = Path(__file__).parent
+# spaCy is given one thread, and the BLAS kernel that it would choose for itself.
+PEER_ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")},
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+}
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("conllu", type=Path, help="a CoNLL-U file, whose raw text is the input")
+    parser.add_argument("--treeline", default=str(HERE.parent / "target/release/treeline"))
+    return parser
+
+
+def sentence_texts(conllu: Path) -> list[str]:
+    with (gzip.open if conllu.suffix == ".gz" else open)(conllu, "rt", encoding="utf-8") as lines:
+        return [line.split("=", 1)[1].strip() for line in lines if line.startswith("# text =")]
+
+
+def raw_text(treeline: str, conllu: Path) -> str:
+    return subprocess.check_output([treeline, "eval", conllu, "--print-text"], text=True)
+
+
+class Server:
+    def __init__(self, process: subprocess.Popen[bytes], port: int) -> None:
+        self.process = process
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self.ready_after = 0.0
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self, field: str = "VmRSS") -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+
+    def post(self, path: str, body: object) -> bytes:
+        headers = {"Content-Type": "application/json"}
+        request = urllib.request.Request(self.url + path, json.dumps(body).encode(), headers)
+        with urllib.request.urlopen(request) as reply:
+            return bytes(reply.read())
+
+
+@contextlib.contextmanager
+def serving(*command: str) -> Iterator[Server]:
+    """Runs a server on a free loopback port until the block ends."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    started = time.perf_counter()
+    process = subprocess.Popen([*command, "--port", str(port)], stderr=subprocess.DEVNULL, env=PEER_ENVIRONMENT)
+    server = Server(process, port)
+    try:
+        while not server.ready_after:
+            if process.poll() is not None:
+                raise RuntimeError(f"{command[0]} exited with {process.returncode}")
+            with contextlib.suppress(OSError), urllib.request.urlopen(f"{server.url}/health/ready"):
+                server.ready_after = time.perf_counter() - started
+            time.sleep(0.001)
+        yield server
+    finally:
+        process.kill()
+        process.wait()

@@ -1,0 +1,48 @@
+"""The drop-in protocols and formats, through the libraries that read them."""
+
+import pytest
+import requests
+import spacy
+from nltk.parse.corenlp import CoreNLPDependencyParser, CoreNLPParser
+from spacy.tokens import Doc
+
+
+def test_nltk_constituency_parser(url):
+    parser = CoreNLPParser(f"{url}/corenlp")
+    tree = next(parser.raw_parse("The ferry (an old one) left."))
+    assert (tree.label(), tree[0].label()) == ("ROOT", "S")
+    assert tree.leaves() == ["The", "ferry", "-LRB-", "an", "old", "one", "-RRB-", "left", "."]
+    trees = [next(parses) for parses in parser.parse_sents([["We", "left", ".", "Go", "."], ["a", "\\"]])]
+    assert [tree.leaves() for tree in trees] == [["We", "left", ".", "Go", "."], ["a", "\\"]]
+    assert len(list(parser.parse_text("We left. They stayed."))) == 2
+    assert list(parser.tokenize("Rent isn't 7%.")) == ["Rent", "is", "n't", "7", "%", "."]
+
+
+def test_nltk_tagger(url):
+    assert CoreNLPParser(f"{url}/corenlp", tagtype="pos").tag(["We", "left"]) == [("We", "PRP"), ("left", "VBD")]
+
+
+def test_nltk_dependency_parser(url):
+    graph = next(CoreNLPDependencyParser(f"{url}/corenlp").raw_parse("The children sold boats."))
+    assert graph.root["lemma"] == "sell"
+    assert (("sold", "VBD"), "nsubj", ("children", "NNS")) in graph.triples()
+
+
+def spacy_doc(url, path, **body):
+    reply = requests.post(f"{url}/v1/{path}?format=spacy", json=body, timeout=60)
+    reply.raise_for_status()
+    return Doc(spacy.blank("en").vocab).from_json(reply.json(), validate=True)
+
+
+def test_spacy_reads_every_layer(url):
+    doc = spacy_doc(url, "analyze", text="The children didn't sell boats.\n\nWe left.")
+    assert [sentence.root.lemma_ for sentence in doc.sents] == ["sell", "leave"]
+    assert (doc[1].dep_, doc[1].head.text, doc[1].morph.get("Number")) == ("nsubj", "sell", ["Plur"])
+    assert ("NP", "The children") in [(span.label_, span.text) for span in doc.spans["constituents"]]
+    assert spacy_doc(url, "analyze", tokens=[["New York", "sleeps"]])[0].text == "New York"
+
+
+@pytest.mark.parametrize("path", ["tokenize", "tag", "analyze"])
+@pytest.mark.parametrize("text", ["", " ", "\n 🦊  ran\thome\u00a0now \x1c a\x1fb. \r\n\r\nGo. ", "Go.  "])
+def test_spacy_gets_the_text_back(url, path, text):
+    assert spacy_doc(url, path, text=text).text == text
