@@ -1,7 +1,7 @@
 //! Syntax from raw text: words, tags, dependency and constituency trees.
 //!
 //! Each module imports only from those listed after it; `docs/architecture.md` says what each is for:
-//! `cli`, `server`, `train`, `engine`, `eval`, `model`, `nn`, `decode`, `format`, `doc`, `simd`.
+//! `cli`, `server`, `train`, `engine`, `eval`, `model`, `grammar`, `nn`, `decode`, `format`, `doc`, `simd`.
 
 pub mod cli;
 pub mod decode;
@@ -9,6 +9,7 @@ pub mod doc;
 pub mod engine;
 pub mod eval;
 pub mod format;
+pub mod grammar;
 pub mod model;
 pub mod nn;
 pub mod server;

@@ -2,7 +2,7 @@
 
 use rten_simd::{Isa, SimdOp};
 
-/// Reductions keep this many partial results, so that their order is the same on every processor.
+/// The f32 values in the widest vector.
 pub const LANES: usize = 16;
 
 /// Compiles the block once for each instruction set and picks one at run time.
@@ -40,65 +40,49 @@ pub fn max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Combines `term(a[i], b[i])` over two slices of one length.
-#[inline(always)]
-pub fn reduce(
-    a: &[f32],
-    b: &[f32],
-    identity: f32,
-    term: impl Fn(f32, f32) -> f32,
-    combine: impl Fn(f32, f32) -> f32,
-) -> f32 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut total = identity;
-    if !a_chunks.is_empty() {
-        let mut lanes = [identity; LANES];
-        for (a, b) in a_chunks.iter().zip(b_chunks) {
-            for lane in 0..LANES {
-                lanes[lane] = combine(lanes[lane], term(a[lane], b[lane]));
-            }
-        }
-        // Without the barrier the compiler shapes the loop above after the narrow steps below.
-        let mut lanes = std::hint::black_box(lanes);
-        for half in [8, 4, 2, 1] {
-            for lane in 0..half {
-                lanes[lane] = combine(lanes[lane], lanes[lane + half]);
-            }
-        }
-        total = lanes[0];
-    }
-    for (&a, &b) in a_rest.iter().zip(b_rest) {
-        total = combine(total, term(a, b));
-    }
-    total
-}
-
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    reduce(a, b, 0.0, |a, b| a * b, |a, b| a + b)
-}
-
-#[inline(always)]
-pub fn sum(values: &[f32]) -> f32 {
-    reduce(values, values, 0.0, |a, _| a, |a, b| a + b)
-}
-
-#[inline(always)]
-pub fn largest(values: &[f32]) -> f32 {
-    // Flipping a negative float's other bits makes floats sort as integers, whose maximum vectorises.
-    let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
-    let mut best = flip(f32::NEG_INFINITY.to_bits() as i32);
-    for value in values {
-        best = best.max(flip(value.to_bits() as i32));
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        add_products(&mut lanes, a, b);
     }
-    f32::from_bits(flip(best) as u32)
+    add_products(&mut lanes, a_rest, b_rest);
+    lanes.iter().sum()
 }
+
+/// Floats whose bits can be made to sort as integers. An integer maximum can be taken in any order, so the
+/// compiler vectorises it.
+pub trait Ranked: Copy {
+    type Rank: Ord + Copy;
+    const LOWEST: Self::Rank;
+    fn rank(self) -> Self::Rank;
+}
+
+macro_rules! ranked {
+    ($($float:ty => $signed:ty),*) => {$(
+        impl Ranked for $float {
+            type Rank = $signed;
+            const LOWEST: $signed = <$signed>::MIN;
+
+            #[inline(always)]
+            fn rank(self) -> $signed {
+                let bits = self.to_bits() as $signed;
+                if bits < 0 { bits ^ <$signed>::MAX } else { bits }
+            }
+        }
+    )*};
+}
+ranked!(f32 => i32, f64 => i64);
 
 /// The index of the first largest value; 0 if there is none.
 #[inline(always)]
-pub fn argmax(values: &[f32]) -> usize {
-    let best = largest(values);
-    values.iter().position(|&value| value == best).unwrap_or(0)
+pub fn argmax<T: Ranked>(values: &[T]) -> usize {
+    let mut best = T::LOWEST;
+    for value in values {
+        best = best.max(value.rank());
+    }
+    values.iter().position(|value| value.rank() == best).unwrap_or(0)
 }
 
 #[inline(always)]

@@ -25,7 +25,7 @@ def main() -> None:
         spark.addFile(str(arguments.treeline))
         threads = spark.getConf().get("spark.task.cpus", "1")
         # An executor keeps added files in its working folder. In local mode there is only the driver's copy.
-        local = spark.master.split("[")[0] == "local"
+        local = str(spark.master).split("[")[0] == "local"
         binary = SparkFiles.get(arguments.treeline.name) if local else f"./{arguments.treeline.name}"
         command = shlex.join([binary, "parse", "--input", "jsonl", "--threads", threads])
         records = spark.textFile(arguments.input, arguments.partitions)

@@ -1,98 +1,111 @@
 //! `treeline eval`
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use serde_json::{Map, json};
+use anyhow::{Result, bail};
 
-use super::print;
-use crate::doc::Sentence;
-use crate::engine::{Gold, Lane, Models, score_model};
-use crate::eval::{raw_text, score_brackets, score_conll};
-use crate::format::{self, FileError, brackets, conllu, without_bom};
+use super::{print, read_annotated};
+use crate::engine::{Gold, Lane, judge_model, score_model};
+use crate::eval::{Judgements, KINDS, Report, Score, evaluate, raw_text};
+use crate::format::AnnotationFormat;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The right answers, as CoNLL-U or bracketed trees
+    /// The right answers, as CoNLL-U, bracketed trees or IOB
     gold: PathBuf,
     /// A system's answers for the same text; - is standard input
     #[arg(required_unless_present_any = ["model", "print_text"])]
     system: Option<PathBuf>,
-    /// Score this model instead: on the raw text of CoNLL-U, or on the words of trees
+    /// Score this model or grammar instead: on the raw text of CoNLL-U, or on the words of trees
     #[arg(long, value_name = "NAME", conflicts_with = "system")]
     model: Option<String>,
     /// Give the model the gold sentences and words of CoNLL-U
     #[arg(long, requires = "model")]
     gold_words: bool,
-    /// The files' format [default: brackets if the gold file starts with one, else conllu]
+    /// Measure how honest the model's probabilities are, on the gold words
+    #[arg(long, requires = "model", conflicts_with_all = ["json", "breakdown"])]
+    calibration: bool,
+    /// The files' format [default: by the look of the gold file]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<AnnotationFormat>,
     /// Phrase labels that do not count, such as NML
     #[arg(long, value_name = "LABELS", value_delimiter = ',')]
     ignore_labels: Vec<String>,
-    /// Print JSON, with scores from 0 to 1, in place of a table
+    /// Add scores by label and by the length of the sentence
+    #[arg(long)]
+    breakdown: bool,
+    /// Print what /v1/evaluate gives, in place of a table
     #[arg(long)]
     json: bool,
-    /// Print what a system is to be given: the raw text of CoNLL-U, or a line of words for each tree
+    /// Print what a system is to be given: the raw text of CoNLL-U, or else a line of words for each sentence
     #[arg(long, conflicts_with_all = ["system", "model"])]
     print_text: bool,
     #[command(flatten)]
     engine: super::Engine,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Conllu,
-    Brackets,
-}
-
-fn read(path: &Path, format: Option<Format>) -> Result<(Vec<Sentence>, Format)> {
-    let mut bytes = Vec::new();
-    format::open(path)?.read_to_end(&mut bytes).with_context(|| format!("cannot read {}", path.display()))?;
-    let bracketed = bytes
-        .utf8_chunks()
-        .next()
-        .is_some_and(|text| without_bom(text.valid()).trim_start().starts_with('('));
-    let format = format.unwrap_or(if bracketed { Format::Brackets } else { Format::Conllu });
-    let sentences =
-        if format == Format::Conllu { conllu::read(&bytes[..]) } else { brackets::read_stripped(&bytes[..]) };
-    Ok((sentences.map_err(|cause| FileError::Read(path.into(), cause))?, format))
-}
-
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (gold, format) = read(&arguments.gold, arguments.format)?;
-    let metrics = match (&arguments.system, &arguments.model) {
-        (Some(system), _) if format == Format::Conllu => score_conll(&gold, &read(system, Some(format))?.0)?,
-        (Some(system), _) => score_brackets(&gold, &read(system, Some(format))?.0, &arguments.ignore_labels)?,
-        (None, Some(name)) => {
-            let gold = match format {
-                Format::Brackets => Gold::Trees(&gold, &arguments.ignore_labels),
-                Format::Conllu if arguments.gold_words => Gold::Words(&gold),
-                Format::Conllu => Gold::Text(&gold),
-            };
-            let models = Models::load(arguments.engine.models.as_deref())?;
-            score_model(&Lane::new("score", arguments.engine.threads)?, name, models.get(name)?, gold)?
+    let (gold, format) = read_annotated(&arguments.gold, arguments.format)?;
+    let report = match (&arguments.system, &arguments.model) {
+        (Some(system), _) => {
+            evaluate(format, &gold, &read_annotated(system, Some(format))?.0, &arguments.ignore_labels)?
         }
-        (None, None) if format == Format::Conllu => return print(raw_text(&gold) + "\n"),
+        (None, Some(name)) => {
+            let (lane, analyser) =
+                (Lane::new("score", arguments.engine.threads)?, arguments.engine.folders.load()?.get(name)?);
+            let gold = match format {
+                AnnotationFormat::Iob => bail!("the model `{name}` has no entities to score against IOB"),
+                _ if arguments.calibration => {
+                    return print(calibration_table(judge_model(&lane, &analyser, &gold)?));
+                }
+                AnnotationFormat::Brackets => Gold::Trees(&gold, &arguments.ignore_labels),
+                AnnotationFormat::Conllu if arguments.gold_words => Gold::Words(&gold),
+                AnnotationFormat::Conllu => Gold::Text(&gold),
+            };
+            score_model(&lane, &analyser, gold)?
+        }
+        (None, None) if format == AnnotationFormat::Conllu => return print(raw_text(&gold) + "\n"),
         (None, None) => return print(gold.iter().flat_map(|tree| [&tree.text, "\n"]).collect::<String>()),
     };
-    if arguments.json {
-        let scores = metrics.iter().map(|(name, score)| {
-            (
-                name.to_string(),
-                json!({"precision": score.precision(), "recall": score.recall(), "f1": score.f1()}),
-            )
-        });
-        return print(format!("{:#}\n", json!({"metrics": scores.collect::<Map<_, _>>()})));
-    }
-    let mut table =
-        "Metric     | Precision |    Recall |  F1 Score\n-----------+-----------+-----------+----------\n"
-            .to_owned();
-    for (name, score) in metrics {
+    print(if arguments.json {
+        serde_json::to_string_pretty(&report.to_json())? + "\n"
+    } else {
+        tables(&report, arguments.breakdown)
+    })
+}
+
+fn table<'a>(title: &str, rows: impl Iterator<Item = (&'a str, &'a Score)>) -> String {
+    let mut table = format!(
+        "{title:11}| Precision |    Recall |  F1 Score\n-----------+-----------+-----------+----------\n"
+    );
+    for (name, score) in rows {
         let [precision, recall, f1] =
             [score.precision(), score.recall(), score.f1()].map(|share| 100.0 * share);
         table += &format!("{name:11}|{precision:10.2} |{recall:10.2} |{f1:10.2}\n");
     }
-    print(table)
+    table
+}
+
+fn tables(report: &Report, breakdown: bool) -> String {
+    let mut text = table("Metric", report.metrics.iter().map(|(name, score)| (*name, score)));
+    for (title, all) in
+        [("Label", &report.by_label), ("Words", &report.by_length)].into_iter().filter(|_| breakdown)
+    {
+        for (metric, rows) in all {
+            text += &format!(
+                "\n{metric}\n{}",
+                table(title, rows.iter().map(|(name, score)| (name.as_str(), score)))
+            );
+        }
+    }
+    text
+}
+
+fn calibration_table(kinds: [Judgements; 4]) -> String {
+    let mut table = "Kind         | Calibration error | Right | Right among the surest 70%\n".to_owned();
+    for (name, kind) in KINDS.iter().zip(kinds).filter(|(_, kind)| !kind.0.is_empty()) {
+        let [all, surest] = [1.0, 0.7].map(|share| 100.0 * kind.accuracy_of_surest(share));
+        table += &format!("{name:13}|{:18.4} |{all:6.2} |{surest:7.2}\n", kind.calibration_error());
+    }
+    table
 }

@@ -1,17 +1,23 @@
 //! Arguments, progress bars and exit codes.
 
+mod convert;
 mod eval;
 mod health;
 mod parse;
 mod serve;
 mod train;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
+
+use crate::doc::Sentence;
+use crate::engine::{LoadError, Models};
+use crate::format::{self, AnnotationFormat, FileError};
 
 /// Words, tags, dependency trees and phrase trees from raw text.
 #[derive(Parser)]
@@ -23,17 +29,35 @@ enum Command {
     Parse(parse::Arguments),
     /// Score a system's file, or a model, against a gold file
     Eval(eval::Arguments),
-    /// Train a model on treebanks
+    /// Turn phrase trees into CoNLL-U by head rules, and say whether trees are projective
+    Convert(convert::Arguments),
+    /// Train a model or a grammar
     Train(train::Arguments),
     /// Exit with 0 if a running server is ready
     Health(crate::server::Address),
 }
 
 #[derive(clap::Args)]
-struct Engine {
+struct Folders {
     /// A folder of .model files, each named after its file
     #[arg(long, env = "TREELINE_MODELS", value_name = "DIR")]
     models: Option<PathBuf>,
+    /// A folder of .cfg, .pcfg and .grammar files, each named after its file
+    #[arg(long, env = "TREELINE_GRAMMARS", value_name = "DIR")]
+    grammars: Option<PathBuf>,
+}
+
+impl Folders {
+    fn load(&self) -> Result<Models, LoadError> {
+        Models::load(self.models.as_deref(), self.grammars.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
+struct Engine {
+    #[command(flatten)]
+    folders: Folders,
+    /// Threads for analysis
     #[arg(long, env = "TREELINE_THREADS", value_name = "N", default_value_t = crate::engine::all_threads())]
     threads: NonZeroUsize,
 }
@@ -43,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Parse(arguments) => parse::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
         Command::Train(arguments) => train::run(arguments),
         Command::Health(address) => health::run(&address),
     };
@@ -54,6 +79,16 @@ pub fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+fn read_annotated(
+    path: &Path,
+    format: Option<AnnotationFormat>,
+) -> anyhow::Result<(Vec<Sentence>, AnnotationFormat)> {
+    let mut file = Vec::new();
+    format::open(path)?.read_to_end(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
+    let format = format.unwrap_or_else(|| AnnotationFormat::of(&file));
+    Ok((format.read(&file).map_err(|cause| FileError::Read(path.into(), cause))?, format))
 }
 
 /// The reader has all it wants, as `head` does. That is no failure.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use futures::SinkExt;
 use futures::channel::mpsc::{Sender, channel};
 use futures::executor::{block_on, block_on_stream};
@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::print;
 use crate::doc::{Column, Layer, OffsetUnit};
 use crate::engine::{
-    BlockReader, DEFAULT_MODEL, Input, Job, Lane, Models, Options, SentenceMode, Source, analyze_stream,
+    BlockReader, DEFAULT_MODEL, Input, Job, Lane, Options, SentenceMode, Source, analyze_stream,
 };
 use crate::format::{self, FileError, Output, Writer};
 
@@ -22,6 +22,7 @@ use crate::format::{self, FileError, Output, Writer};
 pub struct Arguments {
     /// Files to read, unpacked if they end in .gz [default: standard input]
     files: Vec<PathBuf>,
+    /// A model or a grammar
     #[arg(long, value_name = "NAME", default_value = DEFAULT_MODEL)]
     model: String,
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
@@ -43,6 +44,15 @@ pub struct Arguments {
     /// Forbid crossing arcs
     #[arg(long)]
     projective: bool,
+    /// Add probabilities to tags, heads, relations and phrases
+    #[arg(long)]
+    confidence: bool,
+    /// Add this many alternative trees of each kind to JSON
+    #[arg(long, short)]
+    k: Option<usize>,
+    /// A JSON list of tags, arcs and phrases to require or forbid
+    #[arg(long, value_name = "JSON")]
+    constraints: Option<String>,
     /// Columns of CoNLL-U input to leave alone
     #[arg(long, value_enum, ignore_case = true, value_name = "COLUMNS", value_delimiter = ',')]
     keep: Vec<Column>,
@@ -91,9 +101,19 @@ impl Report {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { mut files, model: name, input, abbreviations, offsets, projective, keep, .. } = arguments;
-    let models = Models::load(arguments.engine.models.as_deref())?;
-    let model = models.get(&name)?;
+    let Arguments {
+        mut files,
+        model: name,
+        input,
+        abbreviations,
+        offsets,
+        projective,
+        keep,
+        confidence,
+        k,
+        ..
+    } = arguments;
+    let model = arguments.engine.folders.load()?.get(&name)?;
     let (output, layers) = match (arguments.format, arguments.layers) {
         (Format::Json, layers) => (Output::JsonLines, layers),
         (Format::Conllu, layers) => (Output::Conllu, layers),
@@ -102,8 +122,25 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
     };
     let sentences = arguments.sentences.or((input == Input::Lines).then_some(SentenceMode::Lines));
-    let job =
-        Job::new(&name, model, Options { layers, sentences, abbreviations, offsets, projective, keep })?;
+    ensure!(k.is_none() || output == Output::JsonLines, "only `--format json` has a place for `--k`");
+    ensure!(!confidence || output != Output::Brackets, "`--format brackets` has no place for `--confidence`");
+    let constraints =
+        serde_json::from_str(arguments.constraints.as_deref().unwrap_or("[]")).context("`--constraints`")?;
+    let job = Job::new(
+        model,
+        Options {
+            layers,
+            sentences,
+            abbreviations,
+            offsets,
+            projective,
+            keep,
+            confidence,
+            k,
+            constraints,
+            ..Options::default()
+        },
+    )?;
     let (lane, writer) =
         (Lane::new("parse", arguments.engine.threads)?, Writer { output, model: name, offsets });
     if files.is_empty() {
@@ -130,6 +167,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             });
     report.bar.finish_and_clear();
     outcome?;
+    job.finish()?;
     let faults = report.faults.load(Relaxed);
     ensure!(faults == 0, "{faults} of the records or sentences could not be analysed; all the others were");
     Ok(())

@@ -1,18 +1,14 @@
 //! `treeline serve`
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use tracing::level_filters::LevelFilter;
 
-use crate::engine::Models;
 use crate::server::{Server, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A folder of .model files, each named after its file
-    #[arg(long, env = "TREELINE_MODELS", value_name = "DIR")]
-    models: Option<PathBuf>,
+    #[command(flatten)]
+    folders: super::Folders,
     /// off, error, warn, info (a line for each request) or debug
     #[arg(long, env = "TREELINE_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -20,7 +16,7 @@ pub struct Arguments {
     settings: Settings,
 }
 
-pub fn run(Arguments { models, log_level, settings }: Arguments) -> Result<()> {
+pub fn run(Arguments { folders, log_level, settings }: Arguments) -> Result<()> {
     // A log that nobody reads must not stall the service: past this many waiting lines, new ones are dropped.
     let (log, _flush) = tracing_appender::non_blocking::NonBlockingBuilder::default()
         .buffered_lines_limit(16_384)
@@ -37,7 +33,7 @@ pub fn run(Arguments { models, log_level, settings }: Arguments) -> Result<()> {
         tracing::error!(location = panic.location().map(ToString::to_string), "panic")
     }));
 
-    let models = Models::load(models.as_deref())?;
+    let models = folders.load()?;
     let address = format!("{}:{}", settings.address.host, settings.address.port);
     let server = Server::bind(settings, models).with_context(|| format!("cannot listen on {address}"))?;
     Ok(server.run()?)

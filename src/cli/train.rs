@@ -11,7 +11,7 @@ use crate::nn::Precision;
 pub struct Arguments {
     /// The recipe, a TOML file
     config: PathBuf,
-    /// The model file to write [default: the recipe's path, ending in .model]
+    /// The file to write [default: the recipe's path, ending in .model, .grammar or .pcfg]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The folder that the recipe's paths start from [default: the recipe's folder]
@@ -43,12 +43,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
     let mut config = Config::read(&arguments.config)?;
     config.seed = arguments.seed.unwrap_or(config.seed);
-    let output = arguments.output.unwrap_or_else(|| arguments.config.with_extension("model"));
     let data = arguments.data.unwrap_or_else(|| arguments.config.with_file_name(""));
+    // Hours of training must not end at a folder that is not there.
+    let folder = arguments.output.as_deref().and_then(std::path::Path::parent).filter(|folder| *folder != "");
+    anyhow::ensure!(folder.is_none_or(std::path::Path::is_dir), "the folder for `--output` does not exist");
     let bar = ProgressBar::new(STEPS)
         .with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
     let Arguments { threads, precision, .. } = arguments;
-    let model = train(&Run {
+    let trained = train(&Run {
         config: &config,
         data: &data,
         checkpoints: &arguments.checkpoints,
@@ -57,7 +59,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         progress: &bar,
     });
     bar.finish_and_clear();
-    crate::format::write_whole(&output, &model?)?;
+    let trained = trained?;
+    let output = arguments.output.unwrap_or_else(|| arguments.config.with_extension(trained.extension));
+    crate::format::write_whole(&output, &trained.file)?;
     eprintln!("wrote {}", output.display());
     Ok(())
 }

@@ -1,32 +1,37 @@
-//! Chu-Liu-Edmonds for dense graphs: the best tree with one root, in quadratic time.
+//! Chu-Liu-Edmonds for dense graphs: the best tree, in quadratic time.
 //!
-//! An arc from the root is taken only by a group of words that no other arc can enter. That equals an
-//! infinite penalty on root arcs, so the tree has as few as the scores allow, and is the best of those.
+//! For a single root, an arc from the root is taken only by a group of words that no other arc can enter.
+//! That equals an infinite penalty on root arcs, so the tree has as few as the scores allow, and is the
+//! best of those.
 
-use super::{FORBIDDEN, Square};
-use crate::doc::check_tree;
+use super::{FORBIDDEN, Scores};
+use crate::doc::depths;
 use crate::simd::{self, vectorized};
 
-pub fn chu_liu_edmonds(scores: Square) -> Option<Vec<usize>> {
-    if scores.size <= 1 {
-        return Some(Vec::new());
-    }
+pub fn chu_liu_edmonds(scores: &Scores, single_root: bool) -> Option<Vec<usize>> {
+    let roots_fit = |heads: &[usize]| !single_root || heads.iter().filter(|&&head| head == 0).count() <= 1;
     vectorized!({
         // Each word's own best head usually makes a tree already.
-        let mut greedy = Vec::with_capacity(scores.size);
-        for word in 1..scores.size {
-            let row = scores.row(word);
-            let best = simd::max(simd::largest(&row[..word]), simd::largest(&row[word + 1..]));
-            if best == FORBIDDEN {
+        let mut greedy = Vec::with_capacity(scores.size());
+        for word in 1..scores.size() {
+            let (row, mut head) = (scores.row(word), simd::argmax(scores.row(word)));
+            if head == word {
+                let (before, after) = (simd::argmax(&row[..word]), word + 1 + simd::argmax(&row[word + 1..]));
+                head = if row.get(after).is_some_and(|&score| score > row[before]) { after } else { before };
+            }
+            if row[head] == FORBIDDEN {
                 return None;
             }
-            greedy.push((0..scores.size).find(|&head| row[head] == best && head != word)?);
+            greedy.push(head);
         }
-        if check_tree(&greedy).is_ok() {
+        if roots_fit(&greedy) && depths(&greedy).is_some() {
             return Some(greedy);
         }
-        let heads = Contraction::new(scores).run()?;
-        check_tree(&heads).is_ok().then_some(heads)
+        // Several roots are found much sooner, and there is often only one anyway.
+        match Contraction::new(scores, false).run()? {
+            heads if roots_fit(&heads) => Some(heads),
+            _ => Contraction::new(scores, true).run().filter(|heads| roots_fit(heads)),
+        }
     })
 }
 
@@ -44,9 +49,9 @@ struct Node {
 }
 
 struct Contraction {
-    size: usize,
+    avoid_root: bool,
     /// For each row and head: the best score of an arc into the row's node, and the word that it enters.
-    entering: Vec<f32>,
+    entering: Scores,
     entered: Vec<u32>,
     nodes: Vec<Node>,
     /// The outermost node around each word.
@@ -55,23 +60,22 @@ struct Contraction {
 
 impl Contraction {
     #[inline(always)]
-    fn new(scores: Square) -> Self {
-        let size = scores.size;
-        let (mut entering, mut entered) = (Vec::with_capacity(size * size), Vec::with_capacity(size * size));
-        for word in 0..size {
-            entering.extend_from_slice(scores.row(word));
-            entering[word * size + word] = FORBIDDEN;
-            entered.resize(entering.len(), word as u32);
+    fn new(scores: &Scores, avoid_root: bool) -> Self {
+        let (size, mut entering) = (scores.size(), scores.clone());
+        let (mut entered, mut nodes) = (Vec::with_capacity(size * size), Vec::with_capacity(2 * size));
+        for row in 0..size {
+            entering[[row, row]] = FORBIDDEN;
+            entered.resize(entered.len() + size, row as u32);
+            nodes.push(Node { row, reaches_root: row == 0, ..Node::default() });
         }
-        let nodes = (0..size).map(|row| Node { row, reaches_root: row == 0, ..Node::default() }).collect();
-        Self { size, entering, entered, nodes, outermost: (0..size).collect() }
+        Self { avoid_root, entering, entered, nodes, outermost: (0..size).collect() }
     }
 
     /// Follows best arcs backwards from each word, contracting the cycles that it meets.
     #[inline(always)]
     fn run(mut self) -> Option<Vec<usize>> {
         let mut path = Vec::new();
-        for word in 1..self.size {
+        for word in 1..self.outermost.len() {
             let mut node = self.outermost[word];
             while !self.nodes[node].reaches_root {
                 if self.nodes[node].on_path {
@@ -92,45 +96,49 @@ impl Contraction {
 
     #[inline(always)]
     fn choose_arc(&mut self, node: usize) -> Option<usize> {
-        let node = &mut self.nodes[node];
-        let row = &self.entering[node.row * self.size..][..self.size];
-        let best_word = 1 + simd::argmax(&row[1..]);
-        node.head = [best_word, 0].into_iter().find(|&head| row[head] > FORBIDDEN)?;
-        node.dependent = self.entered[node.row * self.size + node.head] as usize;
+        let (node, first) = (&mut self.nodes[node], usize::from(self.avoid_root));
+        let row = self.entering.row(node.row);
+        node.head =
+            [first + simd::argmax(&row[first..]), 0].into_iter().find(|&head| row[head] > FORBIDDEN)?;
+        node.dependent = self.entered[node.row * row.len() + node.head] as usize;
         node.on_path = true;
         Some(node.head)
     }
 
+    /// The cycle takes over its first member's row.
     #[inline(always)]
     fn contract(&mut self, cycle: &[usize]) -> usize {
-        let (id, size, row) = (self.nodes.len(), self.size, self.nodes[cycle[0]].row);
-        let (mut best, mut entered) = (vec![FORBIDDEN; size], vec![0; size]);
+        let (id, size, row) = (self.nodes.len(), self.outermost.len(), self.nodes[cycle[0]].row);
         for &member in cycle {
             let member = &mut self.nodes[member];
             member.cycle = Some(id);
-            let scores = &self.entering[member.row * size..][..size];
-            let words = &self.entered[member.row * size..][..size];
-            for head in 0..size {
-                // Entering the cycle here gives up the member's own arc.
-                let gain = scores[head] - scores[member.head];
-                entered[head] = if gain > best[head] { words[head] } else { entered[head] };
-                best[head] = simd::max(gain, best[head]);
+            // Entering the cycle at a member gives up the member's own arc.
+            let own = self.entering[[member.row, member.head]];
+            if member.row == row {
+                self.entering.row_mut(row).iter_mut().for_each(|score| *score -= own);
+                continue;
+            }
+            let [best, scores] = self.entering.two_rows_mut([row, member.row]);
+            let rows = [row, member.row].map(|row| row * size..(row + 1) * size);
+            let [entered, words] =
+                self.entered.get_disjoint_mut(rows).expect("members have rows of their own");
+            for (((best, entered), score), word) in best.iter_mut().zip(entered).zip(scores).zip(words) {
+                (*best, *entered) =
+                    if *score - own > *best { (*score - own, *word) } else { (*best, *entered) };
             }
         }
-        for (outermost, best) in self.outermost.iter_mut().zip(&mut best) {
+        for (outermost, best) in self.outermost.iter_mut().zip(self.entering.row_mut(row)) {
             if self.nodes[*outermost].cycle.is_some() {
                 (*outermost, *best) = (id, FORBIDDEN);
             }
         }
-        self.entering[row * size..][..size].copy_from_slice(&best);
-        self.entered[row * size..][..size].copy_from_slice(&entered);
         self.nodes.push(Node { row, ..Node::default() });
         id
     }
 
     /// From the outside in, each arc displaces those of the nodes between its dependent and its owner.
     fn expand(&self) -> Vec<usize> {
-        let mut heads = vec![0; self.size - 1];
+        let mut heads = vec![0; self.outermost.len() - 1];
         let mut settled = vec![false; self.nodes.len()];
         for (id, node) in self.nodes.iter().enumerate().skip(1).rev() {
             if !settled[id] {

@@ -1,81 +1,77 @@
-//! Eisner's algorithm: the best projective tree with one root, in cubic time.
+//! Eisner's recurrence over projective trees.
 
-use super::chart::{Chart, Splits};
-use super::{FORBIDDEN, Square};
-use crate::simd::{self, vectorized};
+use super::circuit::Products;
+use super::intervals::Intervals;
+use super::{FORBIDDEN, Marginals, Scores};
 
-/// What an interval of words is, named by the way that its arcs point.
-#[derive(Clone, Copy)]
-enum Item {
-    /// The first word heads all the others.
-    RightTree,
-    /// The last word heads all the others.
-    LeftTree,
-    /// An arc from the first word to the last, and what lies under it.
-    RightArc,
-    LeftArc,
-}
-use Item::*;
+/// The scores of the arcs between an interval's ends, named by the way that they point.
+const RIGHT_SCORE: usize = 0;
+const LEFT_SCORE: usize = 1;
+/// What lies under such an arc, and that with the arc.
+const UNDER: usize = 2;
+const RIGHT_ARC: usize = 3;
+const LEFT_ARC: usize = 4;
+/// An interval whose last word, or first, heads all the others.
+const LEFT_TREE: usize = 5;
+const RIGHT_TREE: usize = 6;
 
-struct Charts([Chart; 4]);
-
-impl Charts {
-    #[inline(always)]
-    fn splits(&self, item: Item, start: usize, end: usize) -> Splits<'_> {
-        let [right_tree, left_tree, right_arc, left_arc] = &self.0;
-        let (early, late) = (start..end, start + 1..end + 1);
-        match item {
-            RightArc | LeftArc => Splits(right_tree.around(start, early), left_tree.around(end, late)),
-            RightTree => Splits(right_arc.around(start, late.clone()), right_tree.around(end, late)),
-            LeftTree => Splits(left_tree.around(start, early.clone()), left_arc.around(end, early)),
-        }
+fn chart(scores: &Scores, single_root: bool) -> Intervals {
+    let words = scores.size() - 1;
+    let mut chart = Intervals::new(RIGHT_TREE + 1, words);
+    for length in 1..=words {
+        let right = chart.give(RIGHT_SCORE, length, |start, end| scores[[end, start]]);
+        let left = chart.give(
+            LEFT_SCORE,
+            length,
+            |start, end| if start == 0 { FORBIDDEN } else { scores[[start, end]] },
+        );
+        let under =
+            chart.define(UNDER, length, 0, &[chart.splits([RIGHT_TREE, LEFT_TREE], length, 0..length, 1)]);
+        chart.define(RIGHT_ARC, length, 0, &[Products::single(under, right)]);
+        chart.define(LEFT_ARC, length, 0, &[Products::single(under, left)]);
+        chart.define(LEFT_TREE, length, 0, &[chart.splits([LEFT_TREE, LEFT_ARC], length, 0..length, 0)]);
+        // With one root, no tree from the root may stop short, where a second arc could leave it.
+        let (from_root, skip) =
+            (chart.cell(RIGHT_TREE, length, 0), usize::from(single_root && length < words));
+        chart.circuit.cells[from_root] = FORBIDDEN;
+        chart.define(
+            RIGHT_TREE,
+            length,
+            skip,
+            &[chart.splits([RIGHT_ARC, RIGHT_TREE], length, 1..length + 1, 0)],
+        );
     }
+    chart
 }
 
-pub fn eisner(scores: Square) -> Option<Vec<usize>> {
-    let words = scores.size.saturating_sub(1);
-    if words == 0 {
-        return Some(Vec::new());
-    }
-    let mut charts = Charts(std::array::from_fn(|_| Chart::new(scores.size)));
-    vectorized!({
-        for start in (1..words).rev() {
-            for end in start + 1..=words {
-                let under = charts.splits(RightArc, start, end).best_score();
-                charts.0[RightArc as usize].set(start, end, under + scores.row(end)[start]);
-                charts.0[LeftArc as usize].set(start, end, under + scores.row(start)[end]);
-                for item in [RightTree, LeftTree] {
-                    let best = charts.splits(item, start, end).best_score();
-                    charts.0[item as usize].set(start, end, best);
-                }
+pub fn ranked(scores: &Scores, single_root: bool, limit: usize) -> Vec<(f64, Vec<usize>)> {
+    let mut chart = chart(scores, single_root);
+    let locate = chart.locator();
+    let trees = chart.circuit.ranked(limit).map(|(score, cells)| {
+        let mut heads = vec![0; scores.size() - 1];
+        for cell in cells {
+            match locate(cell) {
+                (RIGHT_SCORE, head, word) | (LEFT_SCORE, word, head) => heads[word - 1] = head,
+                _ => {}
             }
         }
+        (score, heads)
     });
+    trees.collect()
+}
 
-    let [right_tree, left_tree, ..] = &charts.0;
-    let total = |root| scores.row(root)[0] + left_tree.get(1, root) + right_tree.get(root, words);
-    let totals: Vec<f32> = (1..=words).map(total).collect();
-    let root = simd::argmax(&totals) + 1;
-    if totals[root - 1] == FORBIDDEN {
-        return None;
-    }
-    let mut heads = vec![0; words];
-    let mut pending = vec![(LeftTree, 1, root), (RightTree, root, words)];
-    while let Some((item, start, end)) = pending.pop() {
-        if start == end {
-            continue;
-        }
-        let split = start + charts.splits(item, start, end).best_index();
-        match item {
-            RightArc => heads[end - 1] = start,
-            LeftArc => heads[start - 1] = end,
-            RightTree | LeftTree => {}
-        }
-        pending.extend(match item {
-            RightArc | LeftArc => [(RightTree, start, split), (LeftTree, split + 1, end)],
-            RightTree => [(RightArc, start, split + 1), (RightTree, split + 1, end)],
-            LeftTree => [(LeftTree, start, split), (LeftArc, split, end)],
-        });
-    }
-    Some(heads)
+/// The best projective tree, by the chart alone.
+pub fn best(scores: &Scores, single_root: bool) -> Option<Vec<usize>> {
+    ranked(scores, single_root, 1).pop().map(|(_, heads)| heads)
+}
+
+pub fn marginals(scores: &Scores, single_root: bool) -> Option<Marginals<Scores>> {
+    let mut chart = chart(scores, single_root);
+    let Marginals { log_partition, parts } = chart.circuit.marginals()?;
+    let arc = |word: usize, head: usize| match head < word {
+        _ if word == 0 || word == head => 0.0,
+        true => parts[chart.cell(RIGHT_SCORE, word - head, head)],
+        false => parts[chart.cell(LEFT_SCORE, head - word, word)],
+    };
+    Some(Marginals { log_partition, parts: Scores::from_fn(scores.size(), arc) })
 }

@@ -2,8 +2,11 @@
 
 use proptest::prelude::*;
 
+use super::spans::{Span, Spans, crosses};
+use super::tags::Chain;
+use super::trees::Rules;
 use super::*;
-use crate::doc::{check_tree, is_projective};
+use crate::doc::depths;
 
 /// Every list of `length` numbers below `base`.
 fn sequences(length: usize, base: usize) -> impl Iterator<Item = Vec<usize>> {
@@ -11,92 +14,172 @@ fn sequences(length: usize, base: usize) -> impl Iterator<Item = Vec<usize>> {
     (0..base.pow(length as u32)).map(digits)
 }
 
-fn crosses((a, b): (usize, usize), (c, d): (usize, usize)) -> bool {
-    (a < c && c < b && b < d) || (c < a && a < d && d < b)
+fn any_cross(spans: &[Span]) -> bool {
+    spans.iter().any(|&a| spans.iter().any(|&b| crosses(a, b)))
 }
 
-fn any_cross(intervals: &[(usize, usize)]) -> bool {
-    intervals.iter().any(|&a| intervals.iter().any(|&b| crosses(a, b)))
-}
-
-fn trees(words: usize, projective: bool) -> impl Iterator<Item = Vec<usize>> {
-    sequences(words, words + 1).filter(|heads| check_tree(heads).is_ok()).filter(move |heads| {
+fn all_trees(words: usize, rules: Rules) -> Vec<Vec<usize>> {
+    let fits = |heads: &Vec<usize>| {
         let arcs: Vec<_> = (1..).zip(heads).map(|(word, &head)| (head.min(word), head.max(word))).collect();
-        !projective || !any_cross(&arcs)
-    })
+        let roots = heads.iter().filter(|&&head| head == 0).count();
+        depths(heads).is_some()
+            && !(rules.single_root && roots > 1)
+            && !(rules.projective && any_cross(&arcs))
+    };
+    sequences(words, words + 1).filter(fits).collect()
 }
 
-fn tree_score(scores: Square, heads: &[usize]) -> f32 {
-    (1..).zip(heads).map(|(word, &head)| scores.row(word)[head]).sum()
+fn all_bracketings(words: usize, binary: bool) -> Vec<Vec<Span>> {
+    let spans: Vec<Span> =
+        (0..words).flat_map(|start| (start + 1..=words).rev().map(move |end| (start, end))).collect();
+    let subsets = sequences(spans.len(), 2).filter(|marks| marks[0] == 1);
+    let trees = subsets.map(|marks| {
+        spans.iter().zip(marks).filter(|(_, mark)| *mark == 1).map(|(&span, _)| span).collect::<Vec<_>>()
+    });
+    trees.filter(|tree| !any_cross(tree) && (!binary || tree.len() == 2 * words - 1)).collect()
 }
 
-fn best_allowed(totals: impl Iterator<Item = f32>) -> Option<f32> {
-    totals.filter(|&total| total > FORBIDDEN).reduce(f32::max)
+/// The allowed structures with their scores, from the best down.
+struct Search<T>(Vec<(f64, T)>);
+
+impl<T: PartialEq + std::fmt::Debug> Search<T> {
+    fn new(structures: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Self {
+        let mut scored: Vec<_> =
+            structures.into_iter().map(|structure| (score(&structure), structure)).collect();
+        scored.retain(|&(score, _)| score > FORBIDDEN);
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Self(scored)
+    }
+
+    fn check_ranked(&self, found: &[(f64, T)], limit: usize) {
+        assert!(
+            found.iter().map(|entry| entry.0).eq(self.0.iter().take(limit).map(|entry| entry.0)),
+            "{found:?}"
+        );
+        for (index, entry) in found.iter().enumerate() {
+            assert!(self.0.contains(entry) && !found[..index].contains(entry), "{found:?}");
+        }
+    }
+
+    fn check_best(&self, found: Option<T>) {
+        let best = self.0.first().map_or(FORBIDDEN, |entry| entry.0);
+        self.check_ranked(found.map(|structure| (best, structure)).as_slice(), 1);
+    }
+
+    /// `part` gives a cell's marginal as found, and `has` says whether a structure has the cell.
+    fn check_marginals<M>(
+        &self,
+        found: Option<Marginals<M>>,
+        size: [usize; 2],
+        part: impl Fn(&M, [usize; 2]) -> f64,
+        has: impl Fn(&T, [usize; 2]) -> bool,
+    ) {
+        let Some(found) = found else { return assert!(self.0.is_empty()) };
+        let weight = |score: f64| (score - self.0[0].0).exp();
+        let total: f64 = self.0.iter().map(|entry| weight(entry.0)).sum();
+        assert!((found.log_partition - self.0[0].0 - total.ln()).abs() < 1e-7);
+        for cell in (0..size[0] * size[1]).map(|index| [index / size[1], index % size[1]]) {
+            let share: f64 =
+                self.0.iter().filter(|entry| has(&entry.1, cell)).map(|entry| weight(entry.0) / total).sum();
+            assert!(
+                (part(&found.parts, cell) - share).abs() < 1e-7,
+                "{cell:?}: {} against {share}",
+                part(&found.parts, cell)
+            );
+        }
+    }
 }
 
-fn scores(count: usize) -> impl Strategy<Value = Vec<f32>> {
-    let score = prop_oneof![4 => (-9..10i8).prop_map(f32::from), 1 => Just(FORBIDDEN)];
-    prop::collection::vec(score, count)
+/// At the larger scale, exponentials would overflow many times over.
+fn scores(count: usize) -> impl Strategy<Value = Vec<f64>> {
+    let score = prop_oneof![5 => (-4..5i8).prop_map(f64::from), 1 => Just(FORBIDDEN)];
+    let scaled = |(scores, scale): (Vec<f64>, f64)| scores.iter().map(|score| score * scale).collect();
+    (prop::collection::vec(score, count), prop::sample::select(&[1.0, 1e5][..])).prop_map(scaled)
+}
+
+fn square(values: &[f64], size: usize) -> Scores {
+    Scores::from_fn(size, |row, col| values[row * size + col])
 }
 
 #[test]
-fn the_search_visits_the_known_number_of_trees() {
-    assert_eq!((1..=5).map(|words| trees(words, false).count()).collect::<Vec<_>>(), [1, 2, 9, 64, 625]);
-    assert_eq!((1..=5).map(|words| trees(words, true).count()).collect::<Vec<_>>(), [1, 2, 7, 30, 143]);
+fn equal_scores_count_the_known_numbers_of_trees() {
+    let count = |log_partition: f64| log_partition.exp().round();
+    for (projective, known) in
+        [(false, [1., 3., 16., 125., 1296., 16807.]), (true, [1., 3., 12., 55., 273., 1428.])]
+    {
+        let trees = |words: usize| {
+            trees::marginals(&Scores::filled(words + 1, 0.0), Rules { projective, single_root: false })
+        };
+        assert_eq!([1, 2, 3, 4, 5, 6].map(|words| count(trees(words).unwrap().log_partition)), known);
+    }
+    let catalan = |words: usize| {
+        count(Spans::binary(Scores::filled(words + 1, 0.0)).marginals().unwrap().log_partition)
+    };
+    assert_eq!([1, 2, 3, 4, 5, 20].map(catalan), [1., 1., 2., 5., 14., 1_767_263_190.]);
+}
+
+/// Long enough for the wide loops, which the exhaustive tests never reach.
+#[test]
+fn in_long_sentences_a_marginal_is_the_derivative_of_the_log_partition() {
+    type Solver<'a> = &'a dyn Fn(&Scores) -> Option<Marginals<Scores>>;
+    let solvers: [Solver; 3] = [
+        &|scores| trees::marginals(scores, Rules::one_root(false)),
+        &|scores| trees::marginals(scores, Rules::one_root(true)),
+        &|scores| Spans::flat(scores.clone()).marginals(),
+    ];
+    let scores = Scores::from_fn(45, |row, col| 2.0 * ((row * 31 + col * col) as f64).sin());
+    for (solve, cell) in
+        solvers.iter().flat_map(|solve| [[3, 4], [7, 40], [43, 44]].map(|cell| (solve, cell)))
+    {
+        let [ahead, behind] = [1e-4, -1e-4].map(|step| {
+            let mut moved = scores.clone();
+            moved[cell] += step;
+            solve(&moved).unwrap().log_partition
+        });
+        assert!(((ahead - behind) / 2e-4 - solve(&scores).unwrap().parts[cell]).abs() < 1e-7);
+    }
 }
 
 proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn dependency_decoders_find_the_best_tree(words in 1..=5usize, data in scores(36)) {
-        let scores = Square { data: &data, size: words + 1, stride: 6 };
-        let found = [(chu_liu_edmonds(scores), false), (eisner(scores), true), (best_tree(scores, true), true)];
-        for (heads, projective) in found {
-            let best = best_allowed(trees(words, projective).map(|heads| tree_score(scores, &heads)));
-            prop_assert_eq!(heads.as_ref().map(|heads| tree_score(scores, heads)), best);
-            if let Some(heads) = heads {
-                prop_assert!(check_tree(&heads).is_ok() && (!projective || is_projective(&heads)));
-            }
-        }
-    }
-
-    /// Long enough for the vector loops, which the exhaustive tests never reach.
-    #[test]
-    fn a_planted_tree_is_found_in_a_long_sentence(mut data in scores(41 * 41), root in 1..=40usize) {
-        let planted: Vec<_> = (1..=40).map(|word| if word == root { 0 } else { root }).collect();
-        for (word, &head) in (1..).zip(&planted) {
-            data[word * 41 + head] = 1000.0;
-        }
-        // A tempting second root defeats the greedy shortcut.
-        data[(root % 40 + 1) * 41] = 1001.0;
-        prop_assert_eq!(chu_liu_edmonds(Square::new(&data, 41)), Some(planted.clone()));
-        prop_assert_eq!(eisner(Square::new(&data, 41)), Some(planted));
+    fn dependency_trees(words in 1..=5usize, values in scores(36), projective: bool, single_root: bool) {
+        let (scores, rules) = (square(&values, words + 1), Rules { projective, single_root });
+        let search = Search::new(all_trees(words, rules), |heads| trees::score(&scores, heads));
+        search.check_best(trees::best(&scores, rules));
+        search.check_ranked(&trees::ranked(&scores, rules, 12), 12);
+        let has = |heads: &Vec<usize>, [word, head]: [usize; 2]| word > 0 && heads[word - 1] == head;
+        search.check_marginals(trees::marginals(&scores, rules), [words + 1; 2], |parts, cell| parts[cell], has);
     }
 
     #[test]
-    fn cky_finds_the_best_spans(words in 1..=4usize, data in scores(25)) {
-        let scores = Square { data: &data, size: words + 1, stride: 5 };
-        let all = (0..words).flat_map(|start| (start + 1..=words).map(move |end| (start, end)));
-        let inner: Vec<_> = all.filter(|&span| span != (0, words)).collect();
-        let total = |spans: &[(usize, usize)]| spans.iter().map(|&(start, end)| scores.row(start)[end]).sum();
-        let subsets = sequences(inner.len(), 2).map(|marks| {
-            inner.iter().zip(marks).filter(|(_, mark)| *mark == 1).map(|(&span, _)| span).collect::<Vec<_>>()
-        });
-        let best = best_allowed(subsets.filter(|spans| !any_cross(spans)).map(|spans| total(&spans)));
-        let found = best_spans(scores);
-        prop_assert!(found[0] == (0, words) && !any_cross(&found));
-        prop_assert!(found.is_sorted_by_key(|&(start, end)| (start, words - end)));
-        prop_assert_eq!(Some(total(&found[1..])), best);
+    fn phrase_trees(words in 1..=4usize, values in scores(25), binary: bool, required in prop::option::of((0..4usize, 1..4usize))) {
+        let mut spans = if binary { Spans::binary } else { Spans::flat }(square(&values, words + 1));
+        let required = required.map(|(start, length)| (start, start + length)).filter(|span| span.1 <= words);
+        required.into_iter().for_each(|span| spans.require(span));
+        let allowed = all_bracketings(words, binary).into_iter().filter(|tree| required.is_none_or(|span| tree.contains(&span)));
+        let search = Search::new(allowed, |tree| spans.score(tree));
+        search.check_best(spans.best());
+        search.check_ranked(&spans.ranked(12), 12);
+        search.check_marginals(spans.marginals(), [words + 1; 2], |parts, cell| parts[cell], |tree, cell| tree.contains(&cell.into()));
     }
 
     #[test]
-    fn viterbi_finds_the_best_sequence(words in 1..=5usize, emissions in scores(15), steps in scores(9)) {
-        let total = |path: &[usize]| -> f32 {
+    fn the_shortcut_for_flat_trees_agrees_with_the_chart(values in scores(144), bias in 0..4i8) {
+        let spans = Spans::flat(Scores::from_fn(12, |start, end| values[start * 12 + end] - f64::from(bias)));
+        prop_assert_eq!(spans.best().map(|tree| spans.score(&tree)), spans.ranked(1).pop().map(|best| best.0));
+        prop_assert!(!any_cross(&spans.best().unwrap_or_default()));
+    }
+
+    #[test]
+    fn tag_sequences(words in 1..=5usize, emissions in scores(15), steps in scores(9)) {
+        let search = Search::new(sequences(words, 3), |path| {
             let emitted = path.iter().enumerate().map(|(word, tag)| emissions[word * 3 + tag]);
             emitted.chain(path.windows(2).map(|pair| steps[pair[0] * 3 + pair[1]])).sum()
-        };
-        let found = viterbi(&emissions[..words * 3], Square::new(&steps, 3));
-        prop_assert_eq!(found.map(|path| total(&path)), best_allowed(sequences(words, 3).map(|path| total(&path))));
+        });
+        let mut chain = Chain::new(&emissions[..words * 3], &square(&steps, 3));
+        search.check_ranked(chain.best().as_slice(), 1);
+        search.check_marginals(chain.marginals(), [words, 3], |parts, [word, tag]| parts[word][tag], |path, [word, tag]| path[word] == tag);
     }
 }

@@ -2,6 +2,8 @@
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum TreeFault {
+    #[error("a word has no head")]
+    Headless,
     #[error("word {word} has head {head}, which is not in the sentence")]
     HeadOutside { word: usize, head: usize },
     #[error("{0} words have head 0, and a tree has exactly one")]
@@ -45,7 +47,13 @@ pub fn depths(heads: &[usize]) -> Option<Vec<usize>> {
 pub fn is_projective(heads: &[usize]) -> bool {
     let mut arcs: Vec<_> = (1..).zip(heads).map(|(word, &head)| (head.min(word), head.max(word))).collect();
     arcs.sort_unstable_by_key(|&(start, end)| (start, std::cmp::Reverse(end)));
-    super::phrases::nested(arcs)
+    let mut open: Vec<usize> = Vec::new();
+    arcs.into_iter().all(|(start, end)| {
+        while open.pop_if(|outer| *outer <= start).is_some() {}
+        let inside = open.last().is_none_or(|&outer| end <= outer);
+        open.push(end);
+        inside
+    })
 }
 
 #[cfg(test)]

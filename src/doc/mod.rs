@@ -1,17 +1,24 @@
 //! Plain data: sentences, words and trees. Knows no format and no model.
 
+mod card;
 mod dependency;
 mod layer;
 mod offsets;
 mod part;
 mod phrases;
+mod readings;
 mod sentence;
+mod tree;
 
+pub use card::Card;
 pub use dependency::{TreeFault, check_tree, depths, is_projective};
 pub use layer::{Column, Layer};
 pub use offsets::OffsetUnit;
 pub use part::{Part, Place};
-pub use phrases::{Constituent, base_label, link_parents, nested};
+pub use phrases::{Constituent, base_label, link_parents};
+pub use readings::{Alternatives, Constraint, DependencyReading, PhraseReading, Target};
 pub use sentence::{
-    Document, EmptyNode, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError, Span, Text, Token, Word,
+    Document, EmptyNode, Entity, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError, Span, Text, Token,
+    Word, plain_quote,
 };
+pub use tree::{Child, Node, Step, Tree, TreeBuilder};

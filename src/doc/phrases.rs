@@ -1,5 +1,7 @@
 //! Phrase-structure trees, held as flat lists so that no depth of nesting can overflow the stack.
 
+use std::collections::BTreeMap;
+
 use super::{Sentence, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +14,7 @@ pub struct Constituent {
     pub head: Option<usize>,
     /// An index into the same list.
     pub parent: Option<usize>,
+    pub prob: Option<f32>,
 }
 
 /// Sets `parent` throughout a list that is in pre-order.
@@ -26,17 +29,6 @@ pub fn link_parents(constituents: &mut [Constituent]) {
     }
 }
 
-/// Whether no two intervals cross. They come by start, the longest first; sharing an end is no crossing.
-pub fn nested(intervals: impl IntoIterator<Item = (usize, usize)>) -> bool {
-    let mut open: Vec<usize> = Vec::new();
-    intervals.into_iter().all(|(start, end)| {
-        while open.pop_if(|outer| *outer <= start).is_some() {}
-        let inside = open.last().is_none_or(|&outer| end <= outer);
-        open.push(end);
-        inside
-    })
-}
-
 /// A label without its function tags and indices: `NP-SBJ-1` and `NP=2` give `NP`, and `-LRB-` stays.
 pub fn base_label(label: &str) -> &str {
     match label.find(['-', '=']) {
@@ -46,6 +38,15 @@ pub fn base_label(label: &str) -> &str {
 }
 
 impl Sentence {
+    /// The labels over each span between gaps, outermost first.
+    pub fn chains(&self) -> Option<BTreeMap<[usize; 2], Vec<Text>>> {
+        let mut chains: BTreeMap<_, Vec<Text>> = BTreeMap::new();
+        for phrase in self.constituents.as_ref()? {
+            chains.entry([phrase.first - 1, phrase.last]).or_default().push(phrase.label.clone());
+        }
+        Some(chains)
+    }
+
     /// Removes what a treebank adds to the text: traces, `CODE` markup, the phrases that these leave
     /// empty, and function tags.
     pub fn strip_treebank_markup(&mut self) {

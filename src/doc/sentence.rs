@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Constituent;
+use super::{Alternatives, Constituent, Constraint, TreeFault, check_tree};
 
 /// A string that stays off the heap while it is short, as words and labels are.
 pub type Text = compact_str::CompactString;
@@ -31,6 +31,9 @@ pub struct Sentence {
     pub empty_nodes: Vec<EmptyNode>,
     /// The phrases below the root, in pre-order. Tags belong to the words.
     pub constituents: Option<Vec<Constituent>>,
+    pub entities: Option<Vec<Entity>>,
+    pub constraints: Vec<Constraint>,
+    pub alternatives: Option<Alternatives>,
     pub error: Option<SentenceError>,
 }
 
@@ -47,6 +50,9 @@ pub struct Word {
     pub deprel: Option<Text>,
     pub deps: Option<Text>,
     pub misc: Option<Text>,
+    pub upos_prob: Option<f32>,
+    pub head_prob: Option<f32>,
+    pub deprel_prob: Option<f32>,
 }
 
 /// One written token that stands for the words `first..=last`.
@@ -58,6 +64,14 @@ pub struct MultiwordToken {
     pub span: Span,
     pub feats: Option<Text>,
     pub misc: Option<Text>,
+}
+
+/// A name that spans the words `first..=last`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entity {
+    pub label: Text,
+    pub first: usize,
+    pub last: usize,
 }
 
 /// A node of the enhanced graph. It is carried along, never analysed.
@@ -164,8 +178,23 @@ impl Sentence {
         ["newpar", "newpar id", "newdoc", "newdoc id"].iter().any(|key| self.comment(key).is_some())
     }
 
+    /// The heads, if they make a tree.
+    pub fn tree(&self) -> Result<Vec<usize>, TreeFault> {
+        let heads = self.heads().ok_or(TreeFault::Headless)?;
+        check_tree(&heads).map(|()| heads)
+    }
+
     /// Every word's head, if all have one.
     pub fn heads(&self) -> Option<Vec<usize>> {
         self.words.iter().map(|word| word.head).collect()
+    }
+}
+
+/// Typographic quotes become typewriter ones.
+pub fn plain_quote(character: char) -> char {
+    match character {
+        '‘' | '’' | '‚' | '`' | '´' | 'ʼ' => '\'',
+        '“' | '”' | '„' => '"',
+        _ => character,
     }
 }

@@ -1,14 +1,26 @@
 //! What a caller asks of a model, checked against what it can do.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::EngineError;
-use crate::doc::{Column, Layer, OffsetUnit};
+use super::constraints::Constraints;
+use super::{Analyser, EngineError, WrittenConstraint};
+use crate::doc::{Column, Layer, OffsetUnit, Sentence, SentenceError};
+use crate::grammar::{Grammar, Query};
 use crate::model::Model;
-use crate::model::parser::Task;
+use crate::model::parser::{Labels, MAX_RANKED_WORDS, Task};
 use crate::model::segmenter::Abbreviations;
+
+/// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
+const MAX_WORDS: usize = 2000;
+/// The limit where sums over all trees are needed.
+pub const MAX_SUMMED_WORDS: usize = 1000;
+pub const MAX_K: usize = 100;
+const CONSTRAINT_COST: usize = 20;
+/// The grammar's work that takes as long as a word of ordinary text.
+const GRAMMAR_WORK_FOR_A_WORD: f64 = 2e5;
 
 /// How sentences are found: by the model (`auto`), one for each line or given list (`lines`), or one for the
 /// whole document (`single`).
@@ -20,7 +32,16 @@ pub enum SentenceMode {
     Single,
 }
 
-#[derive(Clone, Debug, Default)]
+/// Work that the caller will do on each sentence, which counts in the job's cost.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Extra {
+    #[default]
+    None,
+    TreeScores,
+    Grammar(Query),
+}
+
+#[derive(Clone, Default)]
 pub struct Options {
     /// By default, all that the model has.
     pub layers: Option<Vec<Layer>>,
@@ -30,24 +51,46 @@ pub struct Options {
     pub offsets: OffsetUnit,
     pub projective: bool,
     pub keep: Vec<Column>,
+    pub confidence: bool,
+    pub k: Option<usize>,
+    pub constraints: Vec<WrittenConstraint>,
+    pub extra: Extra,
+    /// Lets a grammar take sentences of any length, as scoring it must.
+    pub unbudgeted: bool,
 }
 
 pub struct Job {
     pub name: String,
     pub model: Arc<Model>,
+    pub grammar: Option<Arc<Grammar>>,
     pub task: Task,
     pub offsets: OffsetUnit,
     pub(super) sentences: Option<SentenceMode>,
     pub(super) abbreviations: Abbreviations,
+    pub(super) constraints: Constraints,
+    pub(super) unbudgeted: bool,
+    extra: Extra,
 }
 
 impl Job {
-    pub fn new(name: &str, model: &Arc<Model>, options: Options) -> Result<Arc<Self>, EngineError> {
-        let Options { layers, sentences, abbreviations, offsets, projective, keep } = options;
-        let available = model.layers();
+    pub fn new(analyser: Analyser, options: Options) -> Result<Arc<Self>, EngineError> {
+        let Options {
+            layers,
+            sentences,
+            abbreviations,
+            offsets,
+            projective,
+            keep,
+            confidence,
+            k,
+            constraints,
+            extra,
+            unbudgeted,
+        } = options;
+        let (available, Analyser { name, model, grammar }) = (analyser.layers(), analyser);
         let mut layers = layers.unwrap_or_else(|| available.clone());
         if let Some(&layer) = layers.iter().find(|layer| !available.contains(layer)) {
-            return Err(EngineError::MissingLayer { model: name.to_owned(), layer });
+            return Err(EngineError::MissingLayer { model: name, layer });
         }
         if layers.contains(&Layer::Constituency) {
             // A phrase tree's leaves carry tags.
@@ -59,6 +102,30 @@ impl Job {
         if keep.contains(&Column::Head) && projective {
             return Err(EngineError::invalid("projective", "kept heads cannot be made projective"));
         }
+        if keep.contains(&Column::Head) && (confidence || k.is_some() || !constraints.is_empty()) {
+            return Err(EngineError::invalid(
+                "keep",
+                "kept heads leave nothing for `confidence`, `k` or `constraints`",
+            ));
+        }
+        let k = k.map(checked_k).transpose()?;
+        if k.is_some() && !layers.contains(&Layer::Dependency) && !layers.contains(&Layer::Constituency) {
+            return Err(EngineError::invalid(
+                "k",
+                "only trees have alternatives; ask for `dependency` or `constituency`",
+            ));
+        }
+        if grammar.is_some() && (!constraints.is_empty() || !keep.is_empty()) {
+            return Err(EngineError::invalid("model", "a grammar takes neither `constraints` nor `keep`"));
+        } else if confidence && grammar.as_ref().is_some_and(|grammar| !grammar.rules.probabilistic) {
+            return Err(EngineError::invalid("confidence", "the grammar has no probabilities"));
+        }
+        let no_labels = Labels::default();
+        let constraints = Constraints::new(
+            &constraints,
+            model.parser.as_ref().map_or(&no_labels, |parser| parser.labels()),
+            &layers,
+        )?;
         let unusable = |word: &String| {
             word.len() > Abbreviations::MAX_BYTES || word.trim().contains(char::is_whitespace)
         };
@@ -66,14 +133,90 @@ impl Job {
             let cause = format!("an abbreviation is one word of at most {} bytes", Abbreviations::MAX_BYTES);
             return Err(EngineError::invalid(format!("abbreviations[{index}]"), cause));
         }
-        let (task, abbreviations) = (Task { layers, keep, projective }, Abbreviations::new(&abbreviations));
+        let (task, abbreviations) =
+            (Task { layers, keep, projective, confidence, k }, Abbreviations::new(&abbreviations));
         Ok(Arc::new(Self {
-            name: name.to_owned(),
-            model: model.clone(),
+            name,
+            model,
+            grammar,
+            unbudgeted,
+            extra,
             task,
             offsets,
             sentences,
             abbreviations,
+            constraints,
         }))
     }
+
+    /// The time that a sentence of this many words takes, in words of ordinary text.
+    pub(super) fn cost(&self, words: usize) -> usize {
+        if let Some(grammar) = &self.grammar {
+            let query = if let Extra::Grammar(query) = self.extra { query } else { self.grammar_query() };
+            let refused = !self.unbudgeted && grammar.over_budget(words, query.count).is_some();
+            return words
+                + if refused {
+                    0
+                } else {
+                    (grammar.effort(words, query) / GRAMMAR_WORK_FOR_A_WORD) as usize
+                };
+        }
+        let (parsed, k) = (words.min(MAX_WORDS), self.task.k.map_or(0, NonZeroUsize::get));
+        let (plain, pairs) = (words * (1 + parsed / 100), parsed * parsed);
+        let all_labels = if k > 0 || self.extra == Extra::TreeScores { pairs / 16 } else { 0 };
+        let ranking = if k > 0 { (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
+        plain * (1 + usize::from(self.task.confidence)) + all_labels + ranking
+    }
+
+    /// What it takes whatever its input.
+    pub(super) fn fixed_cost(&self) -> usize {
+        let checking =
+            self.grammar.as_ref().map_or(0.0, |grammar| grammar.checking_work() / GRAMMAR_WORK_FOR_A_WORD);
+        CONSTRAINT_COST * self.constraints.count() + checking as usize
+    }
+
+    pub(super) fn grammar_query(&self) -> Query {
+        Query {
+            parses: self.task.k.map_or(1, NonZeroUsize::get),
+            marginals: self.task.confidence,
+            ..Query::default()
+        }
+    }
+
+    /// Why the sentence cannot be parsed as asked.
+    pub(super) fn refusal(&self, sentence: &Sentence) -> Option<SentenceError> {
+        let (limit, reason) = match &self.task {
+            Task { k: Some(_), .. } => (MAX_RANKED_WORDS, " with `k`"),
+            Task { confidence: true, .. } => (MAX_SUMMED_WORDS, " with `confidence`"),
+            _ if !sentence.constraints.is_empty() => (MAX_RANKED_WORDS, " with `constraints`"),
+            _ => (MAX_WORDS, ""),
+        };
+        let words = sentence.words.len();
+        if words > limit {
+            return Some(too_long(words, limit, reason));
+        } else if let Some(word) =
+            sentence.constraints.iter().map(|constraint| constraint.last_word()).find(|&word| word > words)
+        {
+            let detail = format!("a constraint names word {word}, and the sentence has {words} words");
+            return Some(SentenceError { code: "unsatisfiable_constraints", detail });
+        }
+        let fault = self.task.keep.contains(&Column::Head).then(|| sentence.tree())?.err()?;
+        Some(SentenceError { code: "invalid_tree", detail: format!("the heads cannot be kept: {fault}") })
+    }
+
+    /// For when all its input has been analysed.
+    pub fn finish(&self) -> Result<(), EngineError> {
+        self.constraints.check_all_taken()
+    }
+}
+
+pub fn checked_k(k: usize) -> Result<NonZeroUsize, EngineError> {
+    NonZeroUsize::new(k)
+        .filter(|_| k <= MAX_K)
+        .ok_or_else(|| EngineError::invalid("k", format!("it must be from 1 to {MAX_K}")))
+}
+
+pub fn too_long(words: usize, limit: usize, reason: &str) -> SentenceError {
+    let detail = format!("the sentence has {words} words and the limit{reason} is {limit}; divide it");
+    SentenceError { code: "sentence_too_long", detail }
 }

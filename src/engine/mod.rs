@@ -1,6 +1,8 @@
 //! The loaded models, what each can be asked, and the threads that do the work. The server and the
 //! command line both go through here.
 
+mod constraints;
+mod grammars;
 mod job;
 mod lane;
 mod models;
@@ -9,24 +11,28 @@ mod reading;
 mod scoring;
 mod stream;
 
-pub use job::{Job, Options, SentenceMode};
+pub use constraints::WrittenConstraint;
+pub use grammars::{Matching, to_dependencies};
+pub use job::{Extra, Job, MAX_SUMMED_WORDS, Options, SentenceMode, checked_k, too_long};
 pub use lane::{Lane, all_threads};
-pub use models::{DEFAULT_MODEL, LoadError, Models};
-pub use pipeline::{Batch, Content, MAX_SENTENCE_WORDS, Prepared, Source};
+pub use models::{Analyser, DEFAULT_MODEL, LoadError, Models};
+pub use pipeline::{Batch, Content, Prepared, Source};
 pub use reading::{BlockReader, Input};
-pub use scoring::{Gold, ScoringError, score_model};
+pub use scoring::{Gold, ScoringError, judge_model, score_model};
 pub use stream::analyze_stream;
 
 use crate::doc::Layer;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
-    #[error("`model`: there is no model `{name}`; choose from {known}")]
-    UnknownModel { name: String, known: String },
+    #[error("`{kind}`: there is no {kind} `{name}`; choose from {known}")]
+    Unknown { kind: &'static str, name: String, known: String },
     #[error("the model `{model}` has no `{layer}` layer; choose a model that lists it")]
     MissingLayer { model: String, layer: Layer },
     #[error("`{field}`: {cause}")]
     Invalid { field: String, cause: String },
+    #[error("the reply would be larger than {0} bytes; send less, or ask for less")]
+    ReplyTooLarge(usize),
     /// A fault of ours, never of the caller's.
     #[error("the analysis failed unexpectedly")]
     Panicked,

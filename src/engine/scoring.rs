@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Content, EngineError, Job, Lane, Options, Prepared, Source};
+use super::{Analyser, Content, EngineError, Job, Lane, Options, Prepared, Source};
 use crate::doc::{Layer, Sentence, Word};
-use crate::eval::{Metrics, Mismatch, raw_text, score_brackets, score_conll};
-use crate::model::Model;
+use crate::eval::{Judgements, Mismatch, Report, judge, raw_text, score_brackets, score_conll};
 
 #[derive(Clone, Copy)]
 pub enum Gold<'a> {
@@ -25,28 +24,41 @@ pub enum ScoringError {
     Mismatch(#[from] Mismatch),
 }
 
-pub fn score_model(lane: &Lane, name: &str, model: &Arc<Model>, gold: Gold) -> Result<Metrics, ScoringError> {
+/// The sentences with nothing but their words.
+fn bare(sentences: &[Sentence]) -> Content {
     let bare = |sentence: &Sentence| Sentence {
         words: sentence.words.iter().map(|word| Word::new(word.form.clone())).collect(),
         multiword_tokens: sentence.multiword_tokens.clone(),
         ..Sentence::default()
     };
-    let content = match gold {
-        Gold::Text(sentences) => Content::Text(raw_text(sentences)),
-        Gold::Words(sentences) | Gold::Trees(sentences, _) => {
-            Content::Sentences(sentences.iter().map(bare).collect())
-        }
-    };
+    Content::Sentences(sentences.iter().map(bare).collect())
+}
+
+fn predict(lane: &Lane, job: &Arc<Job>, content: Content) -> Result<Vec<Sentence>, EngineError> {
+    let analysis = Prepared::new(job, vec![Source::whole(None, content)])?.analyze(lane, Ok);
+    Ok(futures::executor::block_on(analysis)?.into_iter().flatten().flat_map(|part| part.sentences).collect())
+}
+
+pub fn score_model(lane: &Lane, analyser: &Analyser, gold: Gold) -> Result<Report, ScoringError> {
     let layers = match gold {
         Gold::Trees(..) => vec![Layer::Constituency],
-        _ => model.layers().into_iter().filter(|&layer| layer != Layer::Constituency).collect(),
+        _ => analyser.layers().into_iter().filter(|&layer| layer != Layer::Constituency).collect(),
     };
-    let job = Job::new(name, model, Options { layers: Some(layers), ..Options::default() })?;
-    let analysis = Prepared::new(&job, vec![Source::whole(None, content)])?.analyze(lane, |parts| parts);
-    let parts = futures::executor::block_on(analysis)?.into_iter().flatten();
-    let system: Vec<Sentence> = parts.flat_map(|part| part.sentences).collect();
+    let job =
+        Job::new(analyser.clone(), Options { layers: Some(layers), unbudgeted: true, ..Options::default() })?;
     Ok(match gold {
-        Gold::Text(gold) | Gold::Words(gold) => score_conll(gold, &system)?,
-        Gold::Trees(gold, ignored) => score_brackets(gold, &system, ignored)?,
+        Gold::Text(gold) => score_conll(gold, &predict(lane, &job, Content::Text(raw_text(gold)))?)?,
+        Gold::Words(gold) => score_conll(gold, &predict(lane, &job, bare(gold))?)?,
+        Gold::Trees(gold, ignored) => score_brackets(gold, &predict(lane, &job, bare(gold))?, ignored)?,
     })
+}
+
+/// The model's probabilities for its answers on the gold words, and whether each was right.
+pub fn judge_model(
+    lane: &Lane,
+    analyser: &Analyser,
+    gold: &[Sentence],
+) -> Result<[Judgements; 4], EngineError> {
+    let job = Job::new(analyser.clone(), Options { confidence: true, ..Options::default() })?;
+    Ok(judge(gold, &predict(lane, &job, bare(gold))?))
 }

@@ -3,6 +3,9 @@
 use super::Mismatch;
 use crate::doc::{Sentence, Word};
 
+/// Aligning the words within multiword tokens takes the square of their number.
+const MAX_STRETCH: usize = 200;
+
 /// Offsets into the text with its spaces removed.
 type Extent = (usize, usize);
 
@@ -19,6 +22,8 @@ pub struct Placed<'a> {
     pub word: &'a Word,
     /// The index of the first word of its sentence.
     pub first: usize,
+    /// The length of its sentence.
+    pub words: usize,
     token: Extent,
     in_multiword: bool,
 }
@@ -34,7 +39,13 @@ impl<'a> Flat<'a> {
                 let (extent, in_multiword) = ((start, flat.characters.len()), token.words.len() > 1);
                 flat.tokens.push(extent);
                 let words = sentence.words[token.words].iter();
-                flat.words.extend(words.map(|word| Placed { word, first, token: extent, in_multiword }));
+                flat.words.extend(words.map(|word| Placed {
+                    word,
+                    first,
+                    words: sentence.words.len(),
+                    token: extent,
+                    in_multiword,
+                }));
             }
             flat.sentences.push((sentence_start, flat.characters.len()));
         }
@@ -62,6 +73,11 @@ pub fn align(gold: &Flat, system: &Flat) -> Result<Vec<[usize; 2]>, Mismatch> {
     while let (Some(gold), Some(system)) = (sides[0].get(next[0]), sides[1].get(next[1])) {
         if gold.in_multiword || system.in_multiword {
             let start = pass_multiword_stretch(sides, &mut next);
+            if (next[0] - start[0]).max(next[1] - start[1]) > MAX_STRETCH {
+                return Err(Mismatch(format!(
+                    "more than {MAX_STRETCH} words lie in overlapping multiword tokens"
+                )));
+            }
             let forms = [0, 1].map(|side| {
                 sides[side][start[side]..next[side]]
                     .iter()

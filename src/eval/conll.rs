@@ -1,7 +1,7 @@
 //! The metrics of the CoNLL 2018 shared task.
 
 use super::alignment::{Flat, align};
-use super::{Metrics, Mismatch, Score};
+use super::{Mismatch, Report, Score};
 use crate::doc::{Sentence, Word, check_tree};
 
 #[rustfmt::skip]
@@ -55,7 +55,7 @@ fn function_words(flat: &Flat) -> Vec<Vec<usize>> {
     dependents
 }
 
-pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Metrics, Mismatch> {
+pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mismatch> {
     for (name, sentences) in [("gold", gold), ("system", system)] {
         for (number, sentence) in (1..).zip(sentences) {
             let checked = sentence.heads().map_or(Ok(()), |heads| check_tree(&heads));
@@ -98,12 +98,38 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Metrics, Mi
             |&&[g, s]: &&[usize; 2]| counts(gold.words[g].word) && tests.iter().all(|test| test(g, s));
         Score { gold: total(&gold), system: total(&system), correct: pairs.iter().filter(right).count() }
     };
-    let (mut tokens, mut sentences) = (Score::default(), Score::default());
-    tokens.add_sorted(&gold.tokens, &system.tokens);
-    sentences.add_sorted(&gold.sentences, &system.sentences);
-    Ok(vec![
-        ("Tokens", tokens),
-        ("Sentences", sentences),
+    // A sentence is right if the system has the same sentence, the same words, and a right answer for each.
+    let whole_sentences = |test: Agree| {
+        let runs = pairs.chunk_by(|a, b| {
+            gold.words[a[0]].first == gold.words[b[0]].first
+                && system.words[a[1]].first == system.words[b[1]].first
+        });
+        let complete = |run: &&[[usize; 2]]| {
+            gold.words[run[0][0]].words == run.len() && system.words[run[0][1]].words == run.len()
+        };
+        let correct = runs.filter(complete).filter(|run| run.iter().all(|&[g, s]| test(g, s))).count();
+        Score { gold: gold.sentences.len(), system: system.sentences.len(), correct }
+    };
+    let mut report = Report::default();
+    type Label = fn(&Word) -> &str;
+    let labelled: [(&str, Label, Agree); 3] = [
+        ("UPOS", |word| word.upos.as_deref().unwrap_or("_"), upos),
+        ("XPOS", |word| word.xpos.as_deref().unwrap_or("_"), xpos),
+        ("LAS", relation, &|g, s| head(g, s) && label(g, s)),
+    ];
+    for (metric, label, test) in labelled {
+        gold.words.iter().for_each(|placed| {
+            report.break_down(metric, label(placed.word), placed.words, Score { gold: 1, ..Score::default() })
+        });
+        for (s, placed) in system.words.iter().enumerate() {
+            let (words, correct) =
+                gold_of[s].map_or((placed.words, 0), |g| (gold.words[g].words, test(g, s).into()));
+            report.break_down(metric, label(placed.word), words, Score { gold: 0, system: 1, correct });
+        }
+    }
+    report.metrics = vec![
+        ("Tokens", Score::of_sets(&gold.tokens, &system.tokens)),
+        ("Sentences", Score::of_sets(&gold.sentences, &system.sentences)),
         ("Words", score(false, &[])),
         ("UPOS", score(false, &[upos])),
         ("XPOS", score(false, &[xpos])),
@@ -115,7 +141,11 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Metrics, Mi
         ("CLAS", score(true, &[head, label])),
         ("MLAS", score(true, &[head, label, upos, feats, attached])),
         ("BLEX", score(true, &[head, label, lemma])),
-    ])
+        ("UPOSExact", whole_sentences(upos)),
+        ("XPOSExact", whole_sentences(xpos)),
+        ("LASExact", whole_sentences(labelled[2].2)),
+    ];
+    Ok(report)
 }
 
 #[cfg(test)]
@@ -137,7 +167,7 @@ mod tests {
             file("1 I 4 nsubj, 2-3 don't _ _, 2 do 4 aux, 3 n't 4 advmod, 4 know 0 root,, 1 Bye 0 root");
         let system =
             file("1 I 4 nsubj:pass, 2 do 4 cop, 3 n't 2 advmod, 4 know 0 root, 5 B 4 dep, 6 ye 4 dep");
-        let metrics = score_conll(&gold, &system).unwrap();
+        let metrics = score_conll(&gold, &system).unwrap().metrics;
         let counts =
             |name| metrics.iter().find(|metric| metric.0 == name).map(|(_, s)| [s.gold, s.system, s.correct]);
         assert_eq!(counts("Tokens"), Some([4, 6, 2]));

@@ -1,14 +1,33 @@
 //! Metrics: a system's sentences against gold ones.
 
 mod alignment;
-mod brackets;
+mod calibration;
 mod conll;
+mod report;
+mod spans;
 
-pub use brackets::score_brackets;
+pub use calibration::{Judgements, KINDS, judge};
 pub use conll::{raw_text, score_conll};
+pub use report::{Evaluation, Report};
+pub use spans::{score_brackets, score_entities};
 
-/// Scores by the name of their metric, in the order in which they are reported.
-pub type Metrics = Vec<(&'static str, Score)>;
+use crate::doc::Sentence;
+use crate::format::AnnotationFormat;
+
+/// The metrics that belong to the files' format. `ignored` names phrase labels that do not count.
+pub fn evaluate(
+    format: AnnotationFormat,
+    gold: &[Sentence],
+    system: &[Sentence],
+    ignored: &[String],
+) -> Result<Report, Mismatch> {
+    match format {
+        _ if gold.is_empty() => Err(Mismatch("the gold file has no sentences".into())),
+        AnnotationFormat::Conllu => score_conll(gold, system),
+        AnnotationFormat::Brackets => score_brackets(gold, system, ignored),
+        AnnotationFormat::Iob => score_entities(gold, system),
+    }
+}
 
 /// Why two files cannot be compared.
 #[derive(Debug, thiserror::Error)]
@@ -39,14 +58,27 @@ impl Score {
         ratio(2 * self.correct, self.gold + self.system)
     }
 
-    /// Adds the match of two sorted multisets.
-    fn add_sorted<T: Ord>(&mut self, gold: &[T], system: &[T]) {
-        let mut rest = system.iter().peekable();
-        for item in gold {
-            while rest.next_if(|other| *other < item).is_some() {}
-            self.correct += usize::from(rest.next_if_eq(&item).is_some());
+    /// One item on each side.
+    fn one(right: bool) -> Self {
+        Self { gold: 1, system: 1, correct: right.into() }
+    }
+
+    /// Two sorted sets.
+    fn of_sets<T: Ord>(gold: &[T], system: &[T]) -> Self {
+        Self {
+            gold: gold.len(),
+            system: system.len(),
+            correct: gold.iter().filter(|item| system.binary_search(item).is_ok()).count(),
         }
-        self.gold += gold.len();
-        self.system += system.len();
+    }
+}
+
+impl std::ops::AddAssign for Score {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self {
+            gold: self.gold + other.gold,
+            system: self.system + other.system,
+            correct: self.correct + other.correct,
+        };
     }
 }

@@ -3,31 +3,17 @@
 use std::io::Read;
 
 use super::{Lines, ReadError, is_separator};
-use crate::doc::{Constituent, Sentence, Text, Word, link_parents};
+use crate::doc::{Sentence, Step, Text, Tree, TreeBuilder};
 
 const ESCAPES: [(&str, &str); 6] =
     [("-LRB-", "("), ("-RRB-", ")"), ("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}")];
 
-/// Reads trees as they stand, with their traces and function tags, however they are laid out in lines.
-/// A top node that is `ROOT`, `TOP` or unlabelled is no constituent.
+/// Reads a treebank's trees as they stand, with their traces and function tags, however they are laid out in
+/// lines. A top node that is `ROOT`, `TOP` or unlabelled is no constituent.
 pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
-    let mut lines = Lines::new(reader);
-    let mut builder = TreeBuilder::default();
-    let mut first_line = 0;
-    while lines.advance()? {
-        for piece in lines.record().split_whitespace().flat_map(|run| run.split_inclusive(['(', ')'])) {
-            if builder.open.is_empty() {
-                first_line = lines.number();
-            }
-            builder.push(piece).map_err(|cause| lines.error(cause))?;
-        }
-    }
-    match builder.open.len() {
-        0 => Ok(builder.trees),
-        missing => {
-            Err(ReadError { line: first_line, cause: format!("the tree lacks {missing} closing `)`") })
-        }
-    }
+    let mut sentences = Vec::new();
+    read_each(reader, true, |tree| sentences.push(tree.to_sentence()))?;
+    Ok(sentences)
 }
 
 /// Reads trees as training and scoring want them: see [`Sentence::strip_treebank_markup`].
@@ -37,74 +23,70 @@ pub fn read_stripped(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
     Ok(trees)
 }
 
-#[derive(Default)]
-struct TreeBuilder {
-    trees: Vec<Sentence>,
-    words: Vec<Word>,
-    phrases: Vec<Constituent>,
-    /// Indices into `phrases`.
-    open: Vec<usize>,
-    /// The word of the innermost open node, which is then a tag.
-    leaf: Option<Text>,
+/// Reads trees in which words need no tags and nodes may be empty, as a grammar's may.
+pub fn read_trees(reader: impl Read) -> Result<Vec<Tree>, ReadError> {
+    let mut trees = Vec::new();
+    read_each(reader, false, |tree| trees.push(tree))?;
+    Ok(trees)
 }
 
-impl TreeBuilder {
-    /// Takes a label or word, a bracket, or one followed by the other.
-    fn push(&mut self, piece: &str) -> Result<(), String> {
+fn read_each(reader: impl Read, tagged: bool, mut take: impl FnMut(Tree)) -> Result<(), ReadError> {
+    let (mut lines, mut first_line) = (Lines::new(reader), 0);
+    let mut reader = TreeReader { builder: TreeBuilder::default(), tagged };
+    while lines.advance()? {
+        for piece in lines.record().split_whitespace().flat_map(|run| run.split_inclusive(['(', ')'])) {
+            if reader.builder.open.is_empty() {
+                first_line = lines.number();
+            }
+            reader.push(piece).map_err(|cause| lines.error(cause))?.into_iter().for_each(&mut take);
+        }
+    }
+    match reader.builder.open.len() {
+        0 => Ok(()),
+        missing => {
+            Err(ReadError { line: first_line, cause: format!("the tree lacks {missing} closing `)`") })
+        }
+    }
+}
+
+struct TreeReader {
+    builder: TreeBuilder,
+    /// Whether each word must have a tag of its own, and each node a word.
+    tagged: bool,
+}
+
+impl TreeReader {
+    /// Takes a label or word, a bracket, or one followed by the other. Gives a tree when one ends.
+    fn push(&mut self, piece: &str) -> Result<Option<Tree>, String> {
         let atom = piece.trim_end_matches(['(', ')']);
-        if !atom.is_empty() {
-            self.atom(atom)?;
+        match self.builder.open.last_mut() {
+            _ if atom.is_empty() => {}
+            None => return Err(format!("`{atom}` stands outside any tree")),
+            Some(node) if node.label.is_empty() && node.children.is_empty() => node.label = atom.into(),
+            Some(node) if self.tagged && !node.children.is_empty() => {
+                return Err(format!("the word `{atom}` has no tag of its own; write (TAG word)"));
+            }
+            Some(_) => self.builder.word(&unescape(atom)),
         }
-        match &piece[atom.len()..] {
-            "(" => self.open_node(),
-            ")" => self.close_node(),
-            _ => Ok(()),
+        match (&piece[atom.len()..], &self.builder.open[..]) {
+            ("(", [.., node]) if self.tagged && node.word().is_some() => Err(format!(
+                "expected `)` after the word under `{}`; in a word, write `(` as -LRB-",
+                node.label
+            )),
+            ("(", [_, .., node]) if node.label.is_empty() => {
+                Err("a phrase inside the tree has no label".into())
+            }
+            ("(", _) => {
+                self.builder.open("");
+                Ok(None)
+            }
+            (")", []) => Err("a `)` closes nothing; in a word, write it as -RRB-".into()),
+            (")", [.., node]) if self.tagged && node.children.is_empty() => {
+                Err(format!("the node `({})` has no word", node.label))
+            }
+            (")", _) => Ok(self.builder.close()),
+            _ => Ok(None),
         }
-    }
-
-    fn atom(&mut self, atom: &str) -> Result<(), String> {
-        let &index = self.open.last().ok_or_else(|| format!("`{atom}` stands outside any tree"))?;
-        let node = &mut self.phrases[index];
-        if node.first <= self.words.len() || self.leaf.is_some() {
-            return Err(format!("the word `{atom}` has no tag of its own; write (TAG word)"));
-        } else if node.label.is_empty() {
-            node.label = atom.into();
-        } else {
-            self.leaf = Some(unescape(atom));
-        }
-        Ok(())
-    }
-
-    fn open_node(&mut self) -> Result<(), String> {
-        if let Some(word) = &self.leaf {
-            return Err(format!("expected `)` after the word `{word}`; in a word, write `(` as -LRB-"));
-        }
-        if self.open.len() > 1 && self.phrases[self.open[self.open.len() - 1]].label.is_empty() {
-            return Err("a phrase inside the tree has no label".into());
-        }
-        self.open.push(self.phrases.len());
-        self.phrases.push(Constituent { first: self.words.len() + 1, ..Constituent::default() });
-        Ok(())
-    }
-
-    fn close_node(&mut self) -> Result<(), String> {
-        let index = self.open.pop().ok_or("a `)` closes nothing; in a word, write it as -RRB-")?;
-        if let Some(form) = self.leaf.take() {
-            self.words.push(Word { xpos: self.phrases.pop().map(|tag| tag.label), ..Word::new(form) });
-        } else if self.phrases[index].first > self.words.len() {
-            return Err(format!("the node `({})` has no word", self.phrases[index].label));
-        } else {
-            self.phrases[index].last = self.words.len();
-        }
-        if self.open.is_empty() {
-            let mut phrases = std::mem::take(&mut self.phrases);
-            let is_wrapper = |top: &&Constituent| matches!(&*top.label.to_uppercase(), "" | "ROOT" | "TOP");
-            phrases.drain(..phrases.iter().take_while(is_wrapper).count());
-            link_parents(&mut phrases);
-            let words = std::mem::take(&mut self.words);
-            self.trees.push(Sentence { constituents: Some(phrases), ..Sentence::from_words(words) });
-        }
-        Ok(())
     }
 }
 
@@ -168,6 +150,25 @@ pub fn to_string(sentence: &Sentence) -> String {
     out
 }
 
+/// A tree of any shape, as NLTK prints it on one line.
+pub fn tree_to_string(tree: &Tree) -> String {
+    let mut out = String::new();
+    tree.walk(|step| match step {
+        Step::Open(node) => {
+            out.push_str(if out.is_empty() { "(" } else { " (" });
+            push_escaped(&mut out, &node.label);
+        }
+        Step::Word(word) => {
+            out.push(' ');
+            push_escaped(&mut out, word);
+        }
+        Step::Close(node) => {
+            out.push_str(if node.children.is_empty() || out.ends_with('\\') { " )" } else { ")" })
+        }
+    });
+    out
+}
+
 fn push_escaped(out: &mut String, text: &str) {
     for character in text.chars() {
         match character {
@@ -182,6 +183,7 @@ fn push_escaped(out: &mut String, text: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::doc::Word;
 
     #[test]
     fn reads_any_layout_and_keeps_the_annotation() {

@@ -1,6 +1,7 @@
 //! The JSON form of analysed text. What was not computed is left out, and is never null.
 
-use serde::Serialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
 use super::brackets;
@@ -25,10 +26,10 @@ pub struct Document<'a> {
 /// Offsets count from the start of the document, in the unit that `offsets` names, and `end` is exclusive.
 #[derive(Serialize, ToSchema)]
 pub struct Sentence<'a> {
-    text: &'a str,
-    start: usize,
-    end: usize,
-    words: Vec<Word<'a>>,
+    pub text: &'a str,
+    pub start: usize,
+    pub end: usize,
+    pub words: Vec<Word<'a>>,
     multiword_tokens: Vec<MultiwordToken<'a>>,
     /// The phrase tree, with round brackets in words written `-LRB-` and `-RRB-`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,11 +41,18 @@ pub struct Sentence<'a> {
     constituents: Option<Vec<Constituent<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
+    alternatives: Option<Alternatives<'a>>,
+    /// Whether no two arcs cross. Only `/v1/convert` gives this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub projective: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     error: Option<SentenceError<'a>>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Word<'a> {
+pub struct Word<'a> {
     /// From 1 in each sentence.
     id: usize,
     text: &'a str,
@@ -72,6 +80,16 @@ struct Word<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     deprel: Option<&'a str>,
+    /// With `confidence`: the probability that the tag is right, and likewise the head and the relation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    upos_prob: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    head_prob: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    deprel_prob: Option<f32>,
 }
 
 /// One written token that stands for the words `first` to `last`, as `wasn't` does for `was` and `n't`.
@@ -100,11 +118,42 @@ struct Constituent<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     parent: Option<usize>,
+    /// With `confidence`: the probability that these words are a phrase with this label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    prob: Option<f32>,
+}
+
+/// The `k` likeliest trees of each kind, in order.
+#[derive(Serialize, ToSchema)]
+struct Alternatives<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    dependency: Option<Vec<DependencyReading<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    constituency: Option<Vec<Parse>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct DependencyReading<'a> {
+    heads: &'a [usize],
+    deprels: Vec<&'a str>,
+    log_prob: f64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Parse {
+    pub brackets: String,
+    /// A grammar without probabilities gives none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub log_prob: Option<f64>,
 }
 
 /// Why this sentence has words but no analysis. The other sentences are answered.
 #[derive(Serialize, ToSchema)]
-struct SentenceError<'a> {
+pub struct SentenceError<'a> {
     #[schema(example = "sentence_too_long")]
     code: &'a str,
     detail: &'a str,
@@ -124,6 +173,9 @@ impl<'a> Sentence<'a> {
             feats: word.feats.as_deref(),
             head: word.head,
             deprel: word.deprel.as_deref(),
+            upos_prob: word.upos_prob,
+            head_prob: word.head_prob,
+            deprel_prob: word.deprel_prob,
         };
         let words: Vec<Word> = (1..).zip(&sentence.words).map(word).collect();
         let token = |token: &'a doc::MultiwordToken| MultiwordToken {
@@ -134,7 +186,7 @@ impl<'a> Sentence<'a> {
             end: offset(token.span.end),
         };
         let phrase =
-            |&doc::Constituent { ref label, first, last, head, parent, .. }: &'a doc::Constituent| {
+            |&doc::Constituent { ref label, first, last, head, parent, prob }: &'a doc::Constituent| {
                 Constituent {
                     label,
                     first,
@@ -143,6 +195,7 @@ impl<'a> Sentence<'a> {
                     end: words[last - 1].end,
                     head,
                     parent,
+                    prob,
                 }
             };
         Self {
@@ -152,11 +205,59 @@ impl<'a> Sentence<'a> {
             multiword_tokens: sentence.multiword_tokens.iter().map(token).collect(),
             brackets: sentence.constituents.is_some().then(|| brackets::to_string(sentence)),
             constituents: sentence.constituents.as_ref().map(|phrases| phrases.iter().map(phrase).collect()),
-            error: sentence
-                .error
+            alternatives: sentence
+                .alternatives
                 .as_ref()
-                .map(|error| SentenceError { code: error.code, detail: &error.detail }),
+                .map(|readings| Alternatives::new(readings, sentence)),
+            projective: None,
+            error: sentence.error.as_ref().map(Into::into),
             words,
         }
     }
+}
+
+impl<'a> From<&'a doc::SentenceError> for SentenceError<'a> {
+    fn from(error: &'a doc::SentenceError) -> Self {
+        Self { code: error.code, detail: &error.detail }
+    }
+}
+
+impl<'a> Alternatives<'a> {
+    fn new(readings: &'a doc::Alternatives, sentence: &doc::Sentence) -> Self {
+        let dependency = |reading: &'a doc::DependencyReading| DependencyReading {
+            heads: &reading.heads,
+            deprels: reading.deprels.iter().map(|deprel| deprel.as_str()).collect(),
+            log_prob: reading.log_prob,
+        };
+        let mut tree = doc::Sentence { words: sentence.words.clone(), ..doc::Sentence::default() };
+        let constituency = |reading: &doc::PhraseReading| {
+            tree.constituents = Some(reading.constituents.clone());
+            tree.words
+                .iter_mut()
+                .zip(reading.tags.iter().flatten())
+                .for_each(|(word, tag)| word.xpos = Some(tag.clone()));
+            Parse { brackets: brackets::to_string(&tree), log_prob: reading.log_prob }
+        };
+        Self {
+            dependency: readings
+                .dependency
+                .as_ref()
+                .map(|readings| readings.iter().map(dependency).collect()),
+            constituency: readings
+                .constituency
+                .as_ref()
+                .map(|readings| readings.iter().map(constituency).collect()),
+        }
+    }
+}
+
+/// Reads an optional count or index. To JSON Schema `2.0` is an integer too, and some clients send it so.
+pub fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    let whole = |number: serde_json::Number| {
+        let float = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
+        let found =
+            number.as_u64().or(float.map(|float| float as u64)).and_then(|whole| whole.try_into().ok());
+        found.ok_or_else(|| D::Error::custom(format!("expected a whole number from 0, found {number}")))
+    };
+    Option::deserialize(deserializer)?.map(whole).transpose()
 }

@@ -1,17 +1,20 @@
 //! Readers and writers. Every reader's error names its line.
 
+mod annotated;
 pub mod brackets;
 pub mod conllu;
 mod files;
+pub mod iob;
 pub mod json;
 mod lines;
 mod output;
 pub mod spacy;
 pub mod svg;
 
+pub use annotated::AnnotationFormat;
 pub use files::{FileError, Reader, is_packed, open, read_file, write_whole};
 pub use lines::{Lines, ReadError, without_bom};
-pub use output::{Failure, Output, Writer, Written};
+pub use output::{Failure, Output, Writer, Written, json_frame, push_json, write_json_part};
 
 /// White space to any common reader of our output: Python also splits at U+001C to U+001F.
 pub fn is_separator(character: char) -> bool {

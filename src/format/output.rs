@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{brackets, conllu, json};
-use crate::doc::{OffsetUnit, Part, SentenceError};
+use crate::doc::{OffsetUnit, Part, Sentence, SentenceError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Output {
@@ -49,7 +49,7 @@ impl Failure {
     }
 }
 
-fn push_json(out: &mut Vec<u8>, value: &impl Serialize) {
+pub fn push_json(out: &mut Vec<u8>, value: &impl Serialize) {
     serde_json::to_writer(out, value).expect("plain data serialises");
 }
 
@@ -60,10 +60,7 @@ impl Writer {
     }
 
     fn json_frame(&self) -> [Vec<u8>; 2] {
-        let mut start = Vec::new();
-        push_json(&mut start, &json::Analysis { model: &self.model, documents: Vec::new() });
-        let end = start.split_off(start.len() - "]}".len());
-        [start, end]
+        json_frame(&json::Analysis { model: &self.model, documents: Vec::new() })
     }
 
     pub fn write(&self, parts: &[Part]) -> Written {
@@ -95,22 +92,42 @@ impl Writer {
     }
 
     fn write_json(&self, out: &mut Vec<u8>, part: &Part) {
-        let [start, end] =
-            if self.output == Output::JsonLines { self.json_frame() } else { Default::default() };
-        if part.place.parts_in_document == 0 {
-            out.extend((self.output == Output::Json && part.place.documents > 0).then_some(b','));
-            out.extend(start);
-            push_json(out, &json::Document { id: part.id.as_deref(), sentences: Vec::new() });
-            out.truncate(out.len() - "]}".len());
+        let own_frame = (self.output == Output::JsonLines).then(|| self.json_frame());
+        write_json_part(out, part, own_frame, |out, _, sentence| {
+            push_json(out, &json::Sentence::new(sentence, self.offsets))
+        });
+    }
+}
+
+/// The text before and after the items of a value's last field, which is an empty list.
+pub fn json_frame(value: &impl Serialize) -> [Vec<u8>; 2] {
+    let mut start = Vec::new();
+    push_json(&mut start, value);
+    let end = start.split_off(start.len() - "]}".len());
+    [start, end]
+}
+
+/// Writes a part of a list of documents, or of a line that has `own_frame`. `write` gets each sentence with
+/// its index in the whole input.
+pub fn write_json_part(
+    out: &mut Vec<u8>,
+    part: &Part,
+    own_frame: Option<[Vec<u8>; 2]>,
+    write: impl Fn(&mut Vec<u8>, usize, &Sentence),
+) {
+    if part.place.parts_in_document == 0 {
+        match &own_frame {
+            Some([start, _]) => out.extend(start),
+            None => out.extend((part.place.documents > 0).then_some(b',')),
         }
-        for (number, sentence) in (part.place.sentences_in_document..).zip(&part.sentences) {
-            out.extend((number > 0).then_some(b','));
-            push_json(out, &json::Sentence::new(sentence, self.offsets));
-        }
-        if part.closes {
-            out.extend(b"]}");
-            out.extend(end);
-            out.extend((self.output == Output::JsonLines).then_some(b'\n'));
-        }
+        out.extend(&json_frame(&json::Document { id: part.id.as_deref(), sentences: Vec::new() })[0]);
+    }
+    for (index, sentence) in part.sentences.iter().enumerate() {
+        out.extend((part.place.sentences_in_document + index > 0).then_some(b','));
+        write(out, part.place.sentences + index, sentence);
+    }
+    if part.closes {
+        out.extend(b"]}");
+        out.extend(own_frame.iter().flat_map(|[_, end]| end.iter().chain(b"\n")));
     }
 }

@@ -1,28 +1,17 @@
 //! A model: a segmenter and a parser, with the card that describes them.
 
-mod file;
 pub mod parser;
 pub mod segmenter;
 pub mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-pub use file::{FORMAT_VERSION, ModelError};
 use parser::Parser;
 use segmenter::Segmenter;
-use serde::{Deserialize, Serialize};
+use vocabulary::Pieces;
 
-use crate::doc::Layer;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Card {
-    pub language: String,
-    pub description: String,
-    pub licence: String,
-    pub credits: Vec<String>,
-    /// For each data set, each metric's F1 in percent.
-    pub scores: BTreeMap<String, BTreeMap<String, f64>>,
-}
+use crate::doc::{Card, Layer};
+use crate::nn::{TensorError, Tensors};
 
 pub struct Model {
     pub card: Card,
@@ -31,6 +20,14 @@ pub struct Model {
 }
 
 impl Model {
+    /// The large tables stay in the tensors' memory.
+    pub fn from_tensors(tensors: &Tensors, card: Card) -> Result<Self, TensorError> {
+        let pieces = Pieces::load(tensors)?.map(Arc::new);
+        let parser =
+            tensors.shape(parser::NAME).map(|_| Parser::load(tensors, pieces.clone())).transpose()?;
+        Ok(Self { card, segmenter: Segmenter::load(tensors, pieces)?, parser })
+    }
+
     pub fn layers(&self) -> Vec<Layer> {
         std::iter::once(Layer::Tokens).chain(self.parser.iter().flat_map(Parser::layers)).collect()
     }

@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::doc::plain_quote;
 use crate::nn::{Encoder, EncoderInput, EncoderShape, Layout, PIECE_TABLE, TensorError, Tensors};
 
 /// A longer word is known by its two ends, so the work for a word has a bound.
@@ -44,15 +45,6 @@ impl Index {
 
 pub fn is_invisible(character: char) -> bool {
     matches!(character, '\u{fe00}'..='\u{fe0f}') || character.general_category() == GeneralCategory::Format
-}
-
-/// Typographic quotes become typewriter ones.
-pub fn plain_quote(character: char) -> char {
-    match character {
-        '‘' | '’' | '‚' | '`' | '´' | 'ʼ' => '\'',
-        '“' | '”' | '„' => '"',
-        _ => character,
-    }
 }
 
 /// One word's spelling, reduced to what the networks see. Reused from word to word.

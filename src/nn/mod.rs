@@ -11,6 +11,7 @@ mod kernels;
 mod layout;
 mod matrix;
 mod product;
+mod stored;
 #[cfg(feature = "train")]
 mod tape;
 mod tensors;

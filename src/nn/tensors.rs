@@ -17,6 +17,8 @@ pub enum TensorError {
     Container(#[from] safetensors::SafeTensorError),
     #[error("its checksum does not match, so it is damaged")]
     Damaged,
+    #[error("it has format version {0}, and this treeline reads up to {newest}; upgrade treeline", newest = super::stored::FORMAT_VERSION)]
+    Version(u32),
     #[error("it lacks `{0}`")]
     Missing(String),
     #[error("`{name}` is invalid: {cause}")]

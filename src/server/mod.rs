@@ -3,13 +3,19 @@
 mod adapters;
 mod admission;
 mod analysis;
+mod decoders;
+mod evaluation;
+mod grammars;
 mod http;
 mod metrics;
 mod openapi;
 mod pages;
+mod plans;
 mod problem;
+mod score;
 mod settings;
 mod status;
+mod text_fields;
 mod work;
 
 use std::net::TcpListener;

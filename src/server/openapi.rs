@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::problem::{Code, Problem};
 use super::work::Reply;
-use super::{App, analysis, status};
+use super::{App, analysis, decoders, evaluation, grammars, score, status};
 
 type Routes = OpenApiRouter<Arc<App>>;
 
@@ -22,7 +22,13 @@ type Routes = OpenApiRouter<Arc<App>>;
         description = "Words, tags, dependency trees and phrase trees from raw text.",
         license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0"),
     ),
-    tags((name = "text", description = "Analysing text"), (name = "service", description = "Models, health and metrics")),
+    tags(
+        (name = "text", description = "Analysing text"),
+        (name = "grammars", description = "Callers' grammars"),
+        (name = "decoders", description = "Exact algorithms over callers' scores"),
+        (name = "scores", description = "Probabilities, evaluation and conversion"),
+        (name = "service", description = "Models, health and metrics"),
+    ),
     components(schemas(Problem)),
 )]
 struct Api;
@@ -35,6 +41,14 @@ pub fn guarded_routes() -> Routes {
         .routes(routes!(analysis::parse_dependency))
         .routes(routes!(analysis::parse_constituency))
         .routes(routes!(analysis::analyze))
+        .routes(routes!(grammars::parse::parse_grammar))
+        .routes(routes!(grammars::generate::generate))
+        .routes(routes!(decoders::decode_dependency))
+        .routes(routes!(decoders::decode_spans))
+        .routes(routes!(decoders::decode_tags))
+        .routes(routes!(score::score))
+        .routes(routes!(evaluation::evaluate))
+        .routes(routes!(evaluation::convert))
         .routes(routes!(status::list_models))
         .routes(routes!(status::metrics))
 }
@@ -51,7 +65,11 @@ pub fn open_routes() -> Routes {
 const ERRORS: [(Code, &str, &str); 11] = [
     (Code::InvalidRequest, "The request does not fit this document", "`txt`: unknown field `txt`"),
     (Code::Unauthorized, "The server has keys, and the request has none of them", "send a valid key"),
-    (Code::UnknownModel, "There is no such model", "`model`: there is no model `xx`; choose from `en`"),
+    (
+        Code::UnknownModel,
+        "There is no such model or grammar",
+        "`model`: there is no model `xx`; choose from `en`",
+    ),
     (Code::BodyTimeout, "The body came too slowly", "the body did not arrive within 60 s"),
     (Code::BodyTooLarge, "The request is past a limit of size", "the body is larger than 16777216 bytes"),
     (Code::UnsupportedMediaType, "The body's type or encoding is not supported", "set `Content-Type`"),
@@ -72,6 +90,17 @@ const ERRORS: [(Code, &str, &str); 11] = [
         "The work passed its deadline and was stopped",
         "the work took longer than 120 s",
     ),
+];
+
+const TEXT: &[&str] = &["text", "texts", "tokens"];
+const GRAMMAR: &[&str] = &["grammar", "rules"];
+/// The groups of fields of which a request gives exactly one.
+const EXACTLY_ONE: [(&str, &[&[&str]]); 5] = [
+    ("AnalysisRequest", &[TEXT]),
+    ("GrammarRequest", &[TEXT, GRAMMAR]),
+    ("GenerateRequest", &[GRAMMAR]),
+    ("ScoreRequest", &[&["text", "texts", "tokens", "brackets", "conllu"]]),
+    ("ConvertRequest", &[&["brackets", "conllu"]]),
 ];
 
 fn document() -> Value {
@@ -107,6 +136,17 @@ fn document() -> Value {
                 operation["security"] = json!([{}, {"key": []}]);
             }
         }
+    }
+    for (schema, groups) in EXACTLY_ONE {
+        // Generators would turn a `oneOf` at the top into a union. Under `then`, only validators read it.
+        let given =
+            |field: &&str| json!({"required": [field], "properties": {*field: {"not": {"type": "null"}}}});
+        let rules: Vec<_> = groups
+            .iter()
+            .map(|fields| json!({"oneOf": fields.iter().map(given).collect::<Vec<_>>()}))
+            .collect();
+        document["components"]["schemas"][schema]["if"] = json!({"type": "object"});
+        document["components"]["schemas"][schema]["then"] = json!({"allOf": rules});
     }
     document["components"]["schemas"]["Analysis"]["examples"] = json!([example_analysis()]);
     document

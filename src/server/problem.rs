@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::engine::EngineError;
-use crate::format::Failure;
+use crate::format::{Failure, ReadError};
 
 /// A stable name for the kind of error.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -17,14 +17,18 @@ pub enum Code {
     Unauthorized,
     NotFound,
     UnknownModel,
+    UnknownGrammar,
     MethodNotAllowed,
     BodyTimeout,
     BodyTooLarge,
     TooManyDocuments,
     TooManyWords,
+    ReplyTooLarge,
     UnsupportedMediaType,
     InvalidInput,
+    InvalidGrammar,
     MissingLayer,
+    NoStructure,
     SentenceFailed,
     Overloaded,
     TooManyConnections,
@@ -38,14 +42,18 @@ impl Code {
         match self {
             Self::MalformedBody | Self::InvalidRequest => StatusCode::BAD_REQUEST,
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
-            Self::NotFound | Self::UnknownModel => StatusCode::NOT_FOUND,
+            Self::NotFound | Self::UnknownModel | Self::UnknownGrammar => StatusCode::NOT_FOUND,
             Self::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Self::BodyTimeout => StatusCode::REQUEST_TIMEOUT,
-            Self::BodyTooLarge | Self::TooManyDocuments | Self::TooManyWords => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::UnsupportedMediaType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            Self::InvalidInput | Self::MissingLayer | Self::SentenceFailed => {
-                StatusCode::UNPROCESSABLE_ENTITY
+            Self::BodyTooLarge | Self::TooManyDocuments | Self::TooManyWords | Self::ReplyTooLarge => {
+                StatusCode::PAYLOAD_TOO_LARGE
             }
+            Self::UnsupportedMediaType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            Self::InvalidInput
+            | Self::InvalidGrammar
+            | Self::MissingLayer
+            | Self::NoStructure
+            | Self::SentenceFailed => StatusCode::UNPROCESSABLE_ENTITY,
             Self::Overloaded | Self::TooManyConnections => StatusCode::TOO_MANY_REQUESTS,
             Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Self::ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
@@ -75,6 +83,11 @@ pub struct Problem {
 impl Problem {
     pub const MEDIA_TYPE: &str = "application/problem+json";
 
+    /// For a file that came in a field of the request.
+    pub fn in_field(field: &'static str) -> impl Fn(ReadError) -> Self {
+        move |error| Code::InvalidInput.problem(format!("`{field}`, {error}"))
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("plain data serialises")
     }
@@ -99,7 +112,9 @@ impl IntoResponse for Problem {
 impl From<EngineError> for Problem {
     fn from(error: EngineError) -> Self {
         let code = match error {
-            EngineError::UnknownModel { .. } => Code::UnknownModel,
+            EngineError::Unknown { kind: "grammar", .. } => Code::UnknownGrammar,
+            EngineError::Unknown { .. } => Code::UnknownModel,
+            EngineError::ReplyTooLarge(_) => Code::ReplyTooLarge,
             EngineError::MissingLayer { .. } => Code::MissingLayer,
             EngineError::Invalid { .. } => Code::InvalidInput,
             EngineError::Panicked => Code::Internal,

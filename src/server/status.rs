@@ -13,8 +13,8 @@ use utoipa::ToSchema;
 use super::metrics::Metrics;
 use super::problem::{Code, Problem};
 use super::{App, Phase};
+use crate::doc::Card;
 use crate::doc::Layer;
-use crate::model::Card;
 
 #[derive(Serialize, ToSchema)]
 pub struct ModelList {
@@ -25,6 +25,7 @@ pub struct ModelList {
 struct ModelInfo {
     #[schema(example = "en")]
     name: String,
+    /// `neural`; or `pcfg` or `cfg`, for a grammar with probabilities or without.
     #[schema(example = "neural")]
     kind: &'static str,
     #[schema(example = "en")]
@@ -39,17 +40,22 @@ struct ModelInfo {
     scores: BTreeMap<String, BTreeMap<String, f64>>,
 }
 
-/// List the loaded models
+/// List the loaded models and grammars
 #[utoipa::path(get, path = "/v1/models", tag = "service", responses((status = 200, description = "The models, by name", body = ModelList)))]
 pub async fn list_models(State(app): State<Arc<App>>) -> Json<ModelList> {
-    let models = app.models.iter().map(|(name, model)| {
-        let Card { language, description, licence, credits, scores } = model.card.clone();
+    let names = app.models.models.keys().chain(app.models.grammars.keys());
+    let models = names.filter_map(|name| app.models.get(name).ok()).map(|analyser| {
+        let (kind, card) = match &analyser.grammar {
+            None => ("neural", &analyser.model.card),
+            Some(grammar) => (if grammar.rules.probabilistic { "pcfg" } else { "cfg" }, &grammar.card),
+        };
+        let Card { language, description, licence, credits, scores } = card.clone();
         ModelInfo {
-            name: name.to_owned(),
-            kind: "neural",
+            layers: analyser.layers(),
+            name: analyser.name,
+            kind,
             language,
             description,
-            layers: model.layers(),
             licence,
             credits,
             scores,

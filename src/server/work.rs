@@ -42,7 +42,35 @@ impl Plan {
     {
         Self { cost, timeout: None, run: Box::new(|lane| Box::pin(run(lane))) }
     }
+
+    pub fn one_task(cost: usize, task: impl FnOnce() -> Result<Reply, Problem> + Send + 'static) -> Self {
+        Self::new(cost, |lane| async move { lane.run(task).await? })
+    }
+
+    /// Puts a check, whose cost is already counted, before the work.
+    pub fn after(self, check: impl FnOnce() -> Result<(), Problem> + Send + 'static) -> Self {
+        Self::new(self.cost, |lane| async move {
+            lane.run(check).await??;
+            (self.run)(lane).await
+        })
+    }
 }
+
+/// Defines and documents an endpoint that takes JSON and gives JSON.
+macro_rules! json_endpoint {
+    ($(#[$meta:meta])* $name:ident, $path:literal, $tag:literal, $request:ident => $reply:ident, $plan:ident) => {
+        $(#[$meta])*
+        #[utoipa::path(post, path = $path, tag = $tag, request_body = $request, responses((status = 200, description = "The answer", body = $reply)))]
+        pub async fn $name(
+            axum::extract::State(app): axum::extract::State<std::sync::Arc<App>>,
+            request: axum::extract::Request,
+        ) -> Result<axum::response::Response, Problem> {
+            let plan = |app: &App, head: &_, body: bytes::Bytes| $plan(app, crate::server::http::upload::only_json(head, &body)?);
+            crate::server::work::execute(app, request, plan).await
+        }
+    };
+}
+pub(super) use json_endpoint;
 
 enum Planned {
     Done(Reply),

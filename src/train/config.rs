@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::grammar::annotation::Annotation;
 use crate::nn::EncoderShape;
 
 /// What a recipe gets for each key that it leaves out.
@@ -22,6 +23,9 @@ pub struct Config {
     pub pretrained: Option<Pretrained>,
     pub segmenter: SegmenterConfig,
     pub parser: ParserConfig,
+    /// With this, a grammar is trained in place of a model.
+    pub grammar: Option<GrammarConfig>,
+    #[serde(default)]
     pub train: Vec<Source>,
     #[serde(default)]
     pub dev: Vec<Source>,
@@ -50,8 +54,72 @@ pub struct SegmenterConfig {
 pub struct ParserConfig {
     pub features: usize,
     pub head_width: usize,
+    pub arc_loss: Loss,
+    pub span_loss: Loss,
     pub encoder: EncoderShape,
     pub schedule: Schedule,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct GrammarConfig {
+    parent: bool,
+    horizontal: Option<usize>,
+    splits: bool,
+    pub latent_rounds: usize,
+    pub start: Option<PathBuf>,
+    pub sentences: Option<PathBuf>,
+    pub iterations: usize,
+}
+
+impl Default for GrammarConfig {
+    fn default() -> Self {
+        Self {
+            parent: false,
+            horizontal: None,
+            splits: false,
+            latent_rounds: 0,
+            start: None,
+            sentences: None,
+            iterations: 30,
+        }
+    }
+}
+
+impl GrammarConfig {
+    /// Subcategories need rules with at most two children, and no cycles.
+    pub fn annotation(&self) -> Annotation {
+        let latent = self.latent_rounds > 0;
+        Annotation {
+            parent: self.parent,
+            horizontal: self.horizontal.or(latent.then_some(0)),
+            splits: self.splits,
+            unary_height: latent,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(self.iterations > 0, "`iterations` must be at least 1");
+        ensure!(
+            self.sentences.is_none() || self.latent_rounds == 0,
+            "subcategories cannot be re-estimated from `sentences`"
+        );
+        let annotated = self.parent || self.splits || self.horizontal.is_some();
+        ensure!(
+            self.start.is_none() || (self.sentences.is_some() && !annotated),
+            "`start` goes with `sentences`, and with no annotation of trees"
+        );
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loss {
+    /// Each word's head, or each span, is a decision of its own.
+    Local,
+    /// The probability of the whole tree among all trees.
+    TreeCrf,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -88,7 +156,12 @@ impl Config {
         let mut table = DEFAULTS.parse()?;
         overlay(&mut table, text.parse()?);
         let config: Self = table.try_into()?;
-        ensure!(!config.train.is_empty(), "`train` needs at least one corpus");
+        let start = config.grammar.as_ref().and_then(|grammar| grammar.start.as_ref());
+        ensure!(
+            config.train.is_empty() == start.is_some(),
+            "give either corpora in `train` or a `grammar.start`"
+        );
+        config.grammar.as_ref().map_or(Ok(()), GrammarConfig::check).context("in `grammar`")?;
         config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
         config.parser.schedule.check().context("in `parser.schedule`")?;
         for source in config.train.iter().chain(&config.dev).chain(&config.test) {

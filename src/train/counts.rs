@@ -38,9 +38,9 @@ impl<T: Hash + Ord> Counts<T> {
         self.ranked().into_iter().map(|(item, _)| item).collect()
     }
 
-    /// All but the items so rare that they are probably slips: under one in 50,000.
-    pub fn common(self) -> Vec<T> {
-        let least = self.0.values().sum::<usize>() / 50_000;
+    /// All but the items so rare that they are probably slips: under one in `rarest`.
+    pub fn common(self, rarest: usize) -> Vec<T> {
+        let least = self.0.values().sum::<usize>() / rarest;
         self.ranked().into_iter().filter(|&(_, count)| count > least).map(|(item, _)| item).collect()
     }
 

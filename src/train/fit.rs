@@ -39,6 +39,10 @@ pub struct Example<'a> {
 pub trait Course: Sync {
     fn name(&self) -> &'static str;
     fn schedule(&self) -> Schedule;
+    /// Any settings that shape training and are in neither the schedule nor the description.
+    fn variant(&self) -> String {
+        String::new()
+    }
     /// What the model file holds of the network beside its weights.
     fn description(&self) -> &Tensors;
     fn layout(&self) -> &Layout;
@@ -136,7 +140,12 @@ impl<'a> Trainer<'a> {
         let mut corpora: Vec<_> = examples.iter().map(|example| example.corpus.fingerprint).collect();
         corpora.dedup();
         let tensors = [course.description(), self.pretrained].map(Tensors::checksum);
-        let identity = format!("{} {:?} {corpora:?} {tensors:?}", self.run.config.seed, course.schedule());
+        let identity = format!(
+            "{} {:?} {corpora:?} {tensors:?}{}",
+            self.run.config.seed,
+            course.schedule(),
+            course.variant()
+        );
         self.run.checkpoints.join(format!(
             "{}-{:016x}.checkpoint",
             course.name(),

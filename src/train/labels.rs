@@ -23,14 +23,6 @@ pub struct Targets {
     pub spans: Option<Vec<([usize; 2], Option<usize>)>>,
 }
 
-fn chains(sentence: &Sentence) -> Option<BTreeMap<[usize; 2], Vec<Text>>> {
-    let mut chains: BTreeMap<_, Vec<Text>> = BTreeMap::new();
-    for phrase in sentence.constituents.as_ref()? {
-        chains.entry([phrase.first - 1, phrase.last]).or_default().push(phrase.label.clone());
-    }
-    Some(chains)
-}
-
 fn edit(word: &Word) -> Option<Edit> {
     Some(Edit::between(&word.form, word.lemma.as_ref()?))
 }
@@ -66,7 +58,7 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
         });
         Some([upos?, xpos?, feats?])
     };
-    let bundles = words(complete).filter_map(bundle).collect::<Counts<_>>().all();
+    let bundles = words(complete).filter_map(bundle).collect::<Counts<_>>().common(200_000);
 
     let attached = words(corpora).filter(|word| word.head.is_some_and(|head| head > 0));
     let mut relations =
@@ -76,8 +68,11 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
     if !relations.is_empty() && !relations.contains(&"dep".into()) {
         relations.push("dep".into());
     }
-    let phrases =
-        sentences(corpora).filter_map(chains).flat_map(BTreeMap::into_values).collect::<Counts<_>>().common();
+    let phrases = sentences(corpora)
+        .filter_map(Sentence::chains)
+        .flat_map(BTreeMap::into_values)
+        .collect::<Counts<_>>()
+        .common(50_000);
     let (edits, edit_classes) = collect_edits(corpora, tensors);
     Labels { tags, bundles, edits, edit_classes, relations, phrases }
 }
@@ -133,7 +128,7 @@ impl<'a> LabelIndex<'a> {
         Targets {
             words: sentence.words.iter().map(word).collect(),
             arcs: sentence.words.iter().map(arc).collect(),
-            spans: chains(sentence).map(|chains| chains.into_iter().map(span).collect()),
+            spans: sentence.chains().map(|chains| chains.into_iter().map(span).collect()),
         }
     }
 }

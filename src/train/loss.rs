@@ -3,6 +3,9 @@
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Sigmoid, Softmax};
 
+use crate::decode::{Marginals, Scores};
+use crate::nn::Matrix;
+
 /// Cross-entropy of a softmax.
 pub fn choice(scores: &[f32], slope: &mut [f32], gold: usize) -> f32 {
     slope.copy_from_slice(scores);
@@ -21,6 +24,27 @@ pub fn decisions(scores: &[f32], slope: &mut [f32], yes: impl IntoIterator<Item 
     flush(slope);
     let errors = slope.iter().map(|slope| slope.abs()).filter(|&error| error > 1e-4);
     errors.map(|error| -(1.0 - error).max(1e-7).ln()).sum()
+}
+
+/// The loss of a tree CRF over one sentence: its slope is the marginals less the gold parts.
+pub fn tree(
+    scores: &Scores,
+    all: Option<Marginals<Scores>>,
+    gold: impl Iterator<Item = [usize; 2]>,
+    slope: &mut Matrix,
+    first_row: usize,
+) -> f32 {
+    let Some(Marginals { log_partition: mut loss, mut parts }) = all else { return f32::NAN };
+    for part in gold {
+        parts[part] -= 1.0;
+        loss -= scores[part];
+    }
+    for row in 0..parts.size() {
+        let slope = slope.row_mut(first_row + row);
+        slope.iter_mut().zip(parts.row(row)).for_each(|(slope, &part)| *slope = part as f32);
+        flush(slope);
+    }
+    loss as f32
 }
 
 /// Tiny slopes would turn into denormal numbers further back, which are slow.

@@ -1,9 +1,11 @@
-//! Fits a model to treebanks: first the segmenter, then the parser. Each corpus teaches the layers it has.
+//! Fits a grammar, or a model: first its segmenter, then its parser. Each corpus teaches the layers it has.
 
+mod calibration;
 mod config;
 mod corpus;
 mod counts;
 mod fit;
+mod grammar;
 mod labels;
 mod loss;
 mod optimizer;
@@ -21,10 +23,11 @@ use corpus::Corpus;
 pub use fit::Progress;
 use fit::{Course, Trainer};
 
+use crate::doc::Card;
 use crate::doc::Layer;
-use crate::engine::{Gold, Lane, score_model};
+use crate::engine::{Analyser, Gold, Lane, score_model};
+use crate::model::Model;
 use crate::model::vocabulary::Pieces;
-use crate::model::{Card, Model};
 use crate::nn::{Precision, Tensors, Weights};
 
 /// The metrics that the progress report and the model's card show.
@@ -41,13 +44,28 @@ pub struct Run<'a> {
     pub progress: &'a dyn Progress,
 }
 
-/// Returns the model file. A run that was stopped goes on from its last finished epoch.
-pub fn train(run: &Run) -> Result<Vec<u8>> {
+pub struct Trained {
+    /// What the file's name must end in.
+    pub extension: &'static str,
+    pub file: Vec<u8>,
+}
+
+pub fn train(run: &Run) -> Result<Trained> {
     let config = run.config;
     let load = |sources: &[config::Source]| {
         sources.iter().map(|source| Corpus::load(source, run.data)).collect::<Result<Vec<_>>>()
     };
     let (corpora, dev, test) = (load(&config.train)?, load(&config.dev)?, load(&config.test)?);
+    let scored: Vec<_> = dev.iter().chain(&test).collect();
+    match &config.grammar {
+        Some(settings) => grammar::train(run, settings, &corpora, &scored),
+        None => train_model(run, &corpora, &dev, &scored),
+    }
+}
+
+/// A run that was stopped goes on from its last finished epoch.
+fn train_model(run: &Run, corpora: &[Corpus], dev: &[Corpus], scored: &[&Corpus]) -> Result<Trained> {
+    let config = run.config;
     std::fs::create_dir_all(run.checkpoints)
         .with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
     let pretrained = config
@@ -68,37 +86,54 @@ pub fn train(run: &Run) -> Result<Vec<u8>> {
             weights.store(course.layout(), run.precision, &mut tensors);
             tensors
         };
-        let weights = trainer.fit(course, &|weights| Ok(summary(&score(&lane, &with(weights), &dev)?)))?;
+        let weights =
+            trainer.fit(course, &|weights| Ok(summary(&score(&lane, &analyser(&with(weights))?, dev)?)))?;
         *tensors = with(&weights);
         Ok(())
     };
-    learn(&segmenter::SegmenterCourse::new(config, &corpora, pieces.clone())?, &mut tensors)?;
-    learn(&parser::ParserCourse::new(config, &corpora, pieces)?, &mut tensors)?;
+    learn(&segmenter::SegmenterCourse::new(config, corpora, pieces.clone())?, &mut tensors)?;
+    learn(&parser::ParserCourse::new(config, corpora, pieces)?, &mut tensors)?;
 
-    let mut scores = score(&lane, &tensors, &dev)?;
-    scores.extend(score(&lane, &tensors, &test)?);
+    calibration::calibrate(&lane, &mut tensors, dev)?;
+
+    let card = card(run, &lane, &analyser(&tensors)?, scored)?;
+    Ok(Trained { extension: "model", file: tensors.into_stored(&card) })
+}
+
+fn analyser(tensors: &Tensors) -> Result<Analyser> {
+    Ok(Analyser {
+        name: "new".into(),
+        model: Arc::new(Model::from_tensors(tensors, Card::default())?),
+        grammar: None,
+    })
+}
+
+fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> Result<Card> {
+    let (config, scores) = (run.config, score(lane, analyser, scored.iter().copied())?);
     run.progress.report(&format!("final: {}", summary(&scores)));
     let credits = config
         .train
         .iter()
         .map(|source| &source.credit)
         .chain(config.pretrained.iter().map(|source| &source.credit));
-    let card = Card {
+    Ok(Card {
         language: config.language.clone(),
         description: config.description.clone(),
         licence: config.licence.clone(),
         credits: credits.flatten().cloned().collect(),
         scores: scores.into_iter().map(|(name, scores)| (name, scores.into_iter().collect())).collect(),
-    };
-    Ok(Model::to_file(tensors, &card))
+    })
 }
 
 /// For each corpus, F1 in percent by metric.
 type Scores = Vec<(String, Vec<(String, f64)>)>;
 
-fn score(lane: &Lane, tensors: &Tensors, corpora: &[Corpus]) -> Result<Scores> {
-    let model = Arc::new(Model::from_tensors(tensors, Card::default())?);
-    let layers = model.layers();
+fn score<'a>(
+    lane: &Lane,
+    analyser: &Analyser,
+    corpora: impl IntoIterator<Item = &'a Corpus>,
+) -> Result<Scores> {
+    let layers = analyser.layers();
     let has = |metric: &str| {
         layers.contains(&match metric {
             "UPOS" => Layer::Upos,
@@ -117,8 +152,9 @@ fn score(lane: &Lane, tensors: &Tensors, corpora: &[Corpus]) -> Result<Scores> {
         let mut metrics = Vec::new();
         for gold in text.into_iter().chain(trees) {
             metrics.extend(
-                score_model(lane, "new", &model, gold)
-                    .with_context(|| format!("cannot score {}", corpus.name))?,
+                score_model(lane, analyser, gold)
+                    .with_context(|| format!("cannot score {}", corpus.name))?
+                    .metrics,
             );
         }
         let shown = metrics.into_iter().filter(|(metric, _)| REPORTED.contains(metric) && has(metric));

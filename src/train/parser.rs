@@ -4,19 +4,23 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::config::{Config, Schedule};
+use super::config::{Config, Loss, Schedule};
 use super::corpus::Corpus;
 use super::counts::Counts;
 use super::fit::{Course, Example, Random};
 use super::labels::{self, LabelIndex, Targets};
 use super::loss;
+use crate::decode::spans::Spans;
+use crate::decode::trees::{self, Rules};
 use crate::doc::Word;
-use crate::model::parser::{Header, NAME, Network, word_features};
+use crate::model::parser::{Header, NAME, Network, square, word_features};
 use crate::model::vocabulary::{Pieces, Spelling, Vocabulary};
 use crate::nn::{Classifier, Layout, Node, Sequences, Tape, Tensors};
 
 pub struct ParserCourse<'a> {
     schedule: Schedule,
+    arc_loss: Loss,
+    span_loss: Loss,
     description: Tensors,
     network: Network,
     lessons: Vec<Lesson<'a>>,
@@ -57,7 +61,14 @@ impl<'a> ParserCourse<'a> {
             words: &sentence.words,
             targets: index.targets(corpus, sentence),
         });
-        Ok(Self { schedule: config.schedule, description, lessons: lessons.collect(), network })
+        Ok(Self {
+            schedule: config.schedule,
+            arc_loss: config.arc_loss,
+            span_loss: config.span_loss,
+            description,
+            lessons: lessons.collect(),
+            network,
+        })
     }
 
     fn word_loss(&self, tape: &mut Tape, encoded: &Encoded) -> f32 {
@@ -90,12 +101,22 @@ impl<'a> ParserCourse<'a> {
         let node = heads.arcs.score(tape, &encoded.rows, &encoded.sequences);
         let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
         for (root, arcs) in trees {
-            for (row, &(head, relation)) in (root + 1..).zip(arcs) {
-                total += loss::choice(
-                    &scores.row(row)[..=arcs.len()],
-                    &mut slope.row_mut(row)[..=arcs.len()],
-                    head,
+            if self.arc_loss == Loss::TreeCrf {
+                let (square, gold) = (
+                    square(scores, root..root + arcs.len() + 1, 1.0),
+                    (1..).zip(arcs).map(|(word, arc)| [word, arc.0]),
                 );
+                total +=
+                    loss::tree(&square, trees::marginals(&square, Rules::one_root(false)), gold, slope, root);
+            }
+            for (row, &(head, relation)) in (root + 1..).zip(arcs) {
+                if self.arc_loss == Loss::Local {
+                    total += loss::choice(
+                        &scores.row(row)[..=arcs.len()],
+                        &mut slope.row_mut(row)[..=arcs.len()],
+                        head,
+                    );
+                }
                 labelled.extend(relation.map(|relation| ([row, root + head], relation)));
             }
         }
@@ -113,7 +134,14 @@ impl<'a> ParserCourse<'a> {
         let node = heads.spans.score(tape, &gaps, &encoded.sequences);
         let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
         for (root, words, spans) in trees {
-            for start in 0..words {
+            if self.span_loss == Loss::TreeCrf {
+                // Every tree that is served has the whole span, even where the corpus's lacks it.
+                let gold =
+                    spans.iter().map(|span| span.0).filter(|&span| span != [0, words]).chain([[0, words]]);
+                let all = Spans::flat(square(scores, root..root + words + 1, 1.0));
+                total += loss::tree(&all.phrases, all.marginals(), gold, slope, root);
+            }
+            for start in (0..words).filter(|_| self.span_loss == Loss::Local) {
                 let (row, ends) = (root + start, start + 1..words + 1);
                 let gold =
                     spans.iter().filter(|(span, _)| span[0] == start).map(|(span, _)| span[1] - ends.start);
@@ -153,6 +181,10 @@ impl Course for ParserCourse<'_> {
 
     fn schedule(&self) -> Schedule {
         self.schedule
+    }
+
+    fn variant(&self) -> String {
+        format!("{:?} {:?}", self.arc_loss, self.span_loss)
     }
 
     fn description(&self) -> &Tensors {

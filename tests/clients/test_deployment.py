@@ -12,7 +12,7 @@ def test_manifests_fit_the_kubernetes_schemas(tmp_path):
     build = ["kustomize", "build"] if shutil.which("kustomize") else ["kubectl", "kustomize"]
     (tmp_path / "all.yaml").write_text(run(*build, ROOT / "deploy/kubernetes"))
     report = run("kubernetes-validate", "--strict", tmp_path / "all.yaml")
-    assert report.count("Validated") == 4, report
+    assert report.count("passed for resource") == 4, report
 
 
 def test_spark_job_on_two_executors(tmp_path):

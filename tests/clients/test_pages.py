@@ -94,3 +94,23 @@ def test_the_reference_lists_the_endpoints(page, url):
     page.goto(f"{url}/docs")
     page.get_by_text("Analyse text", exact=True).click()
     expect(page.get_by_role("button", name="Try it out")).to_be_visible()
+
+
+def test_confidence_and_the_runner_up_are_shown(page, url):
+    page.goto(url)
+    page.fill("#text", "The man saw the dog with the telescope.")
+    page.check("#confidence")
+    expect(page.locator("#words thead")).to_contain_text("P(relation)")
+    expect(page.locator("#dependency .relation", has_text="%").first).to_be_visible()
+    expect(page.locator("#runner-up")).to_contain_text("telescope")
+
+
+def test_a_grammar_can_be_edited(page, url):
+    page.goto(url)
+    page.click("#grammar summary")
+    expect(page.locator("#parses .tree")).to_have_count(2)
+    page.fill("#sentence", "<b> go")
+    page.fill("#rules", "S -> '<' 'b' '>' Mod 'go' [1]\nMod -> [1]")
+    expect(page.locator("#parses .tree")).to_have_text(["S<b>Modgo"])
+    page.fill("#rules", "S -> 'go'\nS = 'stop'")
+    expect(page.locator("#verdict")).to_contain_text("line 2")

@@ -46,5 +46,6 @@ def test_scores_agree_with_udeval(seed, tmp_path):
         spaces = chance.choices([" ", "", "\n\n"], [20, 2, 1], k=len(words))
         file.write_text(parse("".join(word + space for word, space in zip(words, spaces, strict=True))))
     ours, official = scores(run(TREELINE, "eval", *files)), scores(run("udeval", "-v", *files))
-    assert ours == {metric: official[metric] for metric in ours}
+    assert ours.keys() - official.keys() == {"UPOSExact", "XPOSExact", "LASExact"}
+    assert all(ours[metric] == official[metric] for metric in ours.keys() & official.keys())
     assert 20 < float(ours["MLAS"][2]) < float(ours["Words"][2]) < 100

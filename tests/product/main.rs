@@ -2,7 +2,9 @@
 
 mod adapters;
 mod command_line;
+mod grammars;
 mod hard_inputs;
+mod inference;
 mod limits;
 mod operations;
 mod requests;

@@ -72,7 +72,7 @@ fn logs_and_metrics_hold_none_of_the_callers_text() {
 fn a_bad_model_file_stops_start_up_with_its_name_and_cause() {
     let folder = tempfile::tempdir().unwrap();
     let start = || failure(&["serve", "--port", "0", "--models", folder.path().to_str().unwrap()], "");
-    assert!(start().contains("holds no model"));
+    assert!(start().contains("holds no file"));
     let whole = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/en.model")).unwrap();
     let mut flipped = whole.clone();
     flipped[whole.len() / 2] ^= 1;

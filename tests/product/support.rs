@@ -64,6 +64,10 @@ pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
 }
 
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
+}
+
 /// One field of each item, as text.
 pub fn column(items: &Value, field: &str) -> Vec<String> {
     list(items)

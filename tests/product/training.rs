@@ -82,3 +82,55 @@ fn a_stopped_run_resumes_to_the_same_model() {
         folders.map(|folder| std::fs::read(folder.path().join("tiny.model")).unwrap());
     assert!(whole == stopped && whole != reseeded);
 }
+
+#[test]
+fn a_treebank_gives_a_grammar_that_parses_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (recipe, grammars) = (folder.path().join("tiny.toml"), folder.path().to_str().unwrap());
+    for settings in ["", "parent = true, horizontal = 1, splits = true", "latent_rounds = 3"] {
+        std::fs::write(
+            &recipe,
+            format!("language = 'en'\ntrain = [{{ trees = 'tiny.ptb' }}]\ngrammar = {{ {settings} }}"),
+        )
+        .unwrap();
+        output(&["train", recipe.to_str().unwrap(), "--data", &fixture("")], "");
+        let scores =
+            output(&["eval", "--json", &fixture("tiny.ptb"), "--grammars", grammars, "--model", "tiny"], "");
+        assert_eq!(
+            serde_json::from_str::<Value>(&scores).unwrap()["metrics"]["Brackets"]["f1"],
+            1.0,
+            "{settings}"
+        );
+        assert!(
+            output(&["parse", "--grammars", grammars, "--model", "tiny"], "The owl barks.")
+                .contains("(NP (DT The) (NN owl))")
+        );
+    }
+}
+
+#[test]
+fn em_raises_the_likelihood_of_plain_sentences() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("start.cfg"), "S -> A | B\nA -> 'a' | 'b'\nB -> 'a' 'a' | 'a'").unwrap();
+    std::fs::write(path("words.txt"), "a\r\n\r\nb\nb\na a\n").unwrap();
+    std::fs::write(
+        path("fitted.toml"),
+        "language = 'xx'\ngrammar = { start = 'start.cfg', sentences = 'words.txt' }",
+    )
+    .unwrap();
+    let report = run(&["train", path("fitted.toml").to_str().unwrap()], "").errors;
+    let likelihoods: Vec<f64> = report
+        .lines()
+        .filter_map(|line| line.split_once("likelihood ")?.1.split_once(';')?.0.parse().ok())
+        .collect();
+    assert!(
+        likelihoods.len() == 30 && likelihoods.is_sorted() && likelihoods[0] < likelihoods[29],
+        "{report}"
+    );
+    // The best that any model can do is each sentence's share of the corpus.
+    assert!((likelihoods[29] - (0.25f64 * 0.5 * 0.5 * 0.25).ln()).abs() < 1e-3);
+    let fitted =
+        ["parse", "--grammars", folder.path().to_str().unwrap(), "--model", "fitted", "--format", "brackets"];
+    assert_eq!(output(&fitted, "b"), "(ROOT (S (A b)))\n");
+}

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::doc::{Column, Layer, Part, Place, Sentence, SentenceError, check_tree};
+use crate::doc::{Layer, Part, Place, Sentence};
 use crate::engine::Job;
 use crate::format::is_separator;
 use crate::model::segmenter::{Units, Verdict};
 
-/// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
-pub const MAX_SENTENCE_WORDS: usize = 2000;
-const BATCH_UNITS: usize = 1024;
+/// In words of ordinary text.
+const BATCH_COST: usize = 1024;
 
 pub(super) struct Segmented {
     pub job: Arc<Job>,
@@ -58,29 +57,19 @@ impl Batch {
         let mut parts: Vec<Part> =
             self.parts.into_iter().map(|pending| self.segmented.build(pending.part)).collect();
         let wanted = job.task.layers.iter().any(|&layer| layer != Layer::Tokens);
-        if let Some(parser) = job.model.parser.as_ref().filter(|_| wanted) {
-            let mut sentences: Vec<_> = parts.iter_mut().flat_map(|part| &mut part.sentences).collect();
-            sentences.iter_mut().for_each(|sentence| sentence.error = refusal(sentence, job));
+        let mut sentences: Vec<_> =
+            parts.iter_mut().flat_map(|part| &mut part.sentences).filter(|_| wanted).collect();
+        if let Some(grammar) = &job.grammar {
+            sentences
+                .into_iter()
+                .for_each(|sentence| sentence.error = job.parse_with(grammar, sentence).err());
+        } else if let Some(parser) = &job.model.parser {
+            sentences.iter_mut().for_each(|sentence| sentence.error = job.refusal(sentence));
             sentences.retain(|sentence| sentence.error.is_none() && !sentence.words.is_empty());
             parser.analyze(&mut sentences, &job.task);
         }
         parts
     }
-}
-
-fn refusal(sentence: &Sentence, job: &Job) -> Option<SentenceError> {
-    let words = sentence.words.len();
-    if words > MAX_SENTENCE_WORDS {
-        let detail = format!(
-            "the sentence has {words} words and the limit is {MAX_SENTENCE_WORDS}; divide it, or set `sentences` to `auto`"
-        );
-        return Some(SentenceError { code: "sentence_too_long", detail });
-    }
-    let fault = match job.task.keep.contains(&Column::Head).then(|| sentence.heads())? {
-        None => "a word has no head".to_owned(),
-        Some(heads) => check_tree(&heads).err()?.to_string(),
-    };
-    Some(SentenceError { code: "invalid_tree", detail: format!("the heads cannot be kept: {fault}") })
 }
 
 impl Segmented {
@@ -97,7 +86,11 @@ impl Segmented {
                     sentence
                 }
             };
-            Sentence { start: place.offset + start, ..sentence }
+            Sentence {
+                start: place.offset + start,
+                constraints: self.job.constraints.take(place.documents, number),
+                ..sentence
+            }
         };
         let sentences = (place.sentences_in_document..).zip(sentences).map(build).collect();
         Part { id, sentences, place, closes }
@@ -132,16 +125,16 @@ impl<'a> Batcher<'a> {
     }
 
     pub fn push(&mut self, start: usize, sentence: Pending) {
-        if self.size >= BATCH_UNITS {
+        if self.size >= BATCH_COST {
             if !self.sentences.is_empty() {
                 self.close(0, false);
             }
             self.end_batch();
         }
-        self.size += match &sentence {
+        self.size += self.segmented.job.cost(match &sentence {
             Pending::Found { units, .. } => units.len(),
             Pending::Given(sentence) => sentence.words.len(),
-        };
+        });
         self.sentences.push((start, sentence));
     }
 

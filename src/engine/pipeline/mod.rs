@@ -5,7 +5,7 @@
 mod batch;
 mod prepared;
 
-pub use batch::{Batch, MAX_SENTENCE_WORDS};
+pub use batch::Batch;
 pub use prepared::Prepared;
 
 use crate::doc::Sentence;

@@ -3,18 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use futures::TryStreamExt;
+use futures::{StreamExt, TryStreamExt};
 
-use super::batch::{Batch, Batcher, MAX_SENTENCE_WORDS, Pending, Segmented};
+use super::batch::{Batch, Batcher, Pending, Segmented};
 use super::{Content, Source};
 use crate::doc::{Part, Place, Sentence};
 use crate::engine::{EngineError, Job, Lane, SentenceMode};
-use crate::model::segmenter::{Breaks, Cut, Gap, Units, Verdict, find_sentences};
+use crate::model::segmenter::{Breaks, Cut, Gap, LONGEST_FOUND, PIECE, Unit, Units, Verdict, find_sentences};
 
 /// The units that one task judges.
 const WINDOW: usize = 4096;
-/// Each this many words in a sentence add an ordinary word's time to every one of them.
-const WORDS_PER_EXTRA_COST: usize = 100;
 
 pub struct Prepared {
     job: Arc<Job>,
@@ -114,20 +112,30 @@ impl Prepared {
         self.units.list.len() + given.map(|sentence| sentence.words.len()).sum::<usize>()
     }
 
-    /// The time that the job will take, in words of ordinary text. A word of a long sentence costs more.
+    /// The time that the job will take, in words of ordinary text.
     pub fn cost(&self) -> usize {
-        let sentence = |words: usize| words * (1 + words.min(MAX_SENTENCE_WORDS) / WORDS_PER_EXTRA_COST);
-        let stretch = |stretch: &Stretch| match stretch.search {
-            true => stretch.units.len(),
-            false => {
-                let found = self.units.list[stretch.units.clone()]
-                    .split_inclusive(|unit| unit.gap == Gap::Break)
-                    .map(<[_]>::len);
-                found.chain(stretch.given.iter().map(|sentence| sentence.words.len())).map(sentence).sum()
-            }
+        let stretch = |stretch: &Stretch| {
+            // The sentences have not been found yet, so they are guessed from the marks that usually end them.
+            let is_stop = |unit: &Unit| self.units.text[unit.span()].ends_with(['.', '!', '?', '。']);
+            let runs = self.units.list[stretch.units.clone()]
+                .split_inclusive(|unit| unit.gap == Gap::Break || (stretch.search && is_stop(unit)));
+            let found = runs
+                .flat_map(|run| {
+                    run.chunks(if stretch.search && run.len() > LONGEST_FOUND {
+                        PIECE.end
+                    } else {
+                        run.len()
+                    })
+                })
+                .map(<[_]>::len);
+            found
+                .chain(stretch.given.iter().map(|sentence| sentence.words.len()))
+                .map(|words| self.job.cost(words))
+                .fold(0, usize::saturating_add)
         };
         // An empty document still has its place in the reply.
-        self.stretches.iter().map(stretch).sum::<usize>() + self.stretches.len()
+        let fixed = self.stretches.len() + self.job.fixed_cost();
+        self.stretches.iter().map(stretch).fold(fixed, usize::saturating_add)
     }
 
     fn judge(&self, start: usize) -> Vec<Verdict> {
@@ -152,11 +160,16 @@ impl Prepared {
     pub async fn analyze<T, F>(self, lane: &Lane, finish: F) -> Result<Vec<T>, EngineError>
     where
         T: Send + 'static,
-        F: Fn(Vec<Part>) -> T + Clone + Send + 'static,
+        F: Fn(Vec<Part>) -> Result<T, EngineError> + Clone + Send + 'static,
     {
-        let mut place = Place::default();
+        let (job, mut place) = (self.job.clone(), Place::default());
         let batches = self.segment(lane).await?.into_iter().map(|batch| batch.place(&mut place)).collect();
-        lane.map(batches, move |batch| finish(batch.analyze())).try_collect().await
+        let results = lane
+            .map(batches, move |batch| finish(batch.analyze()))
+            .map(Result::flatten)
+            .try_collect()
+            .await?;
+        job.finish().map(|()| results)
     }
 
     fn into_batches(self, verdicts: Vec<Verdict>) -> Vec<Batch> {

@@ -87,8 +87,6 @@ fn add_row(sentence: &mut Sentence, line: &str) -> Result<(usize, &'static str),
     let head = value(head).map(|head| head.parse().map_err(|_| format!("HEAD `{head}` is not a word id")));
     let head = head.transpose()?;
     sentence.words.push(Word {
-        form: form.into(),
-        span: 0..0,
         lemma: value(lemma),
         upos: value(upos),
         xpos: value(xpos),
@@ -97,6 +95,7 @@ fn add_row(sentence: &mut Sentence, line: &str) -> Result<(usize, &'static str),
         deprel: value(deprel),
         deps: value(deps),
         misc: value(misc),
+        ..Word::new(form)
     });
     Ok((head.unwrap_or(0), "HEAD is"))
 }

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::doc::{Sentence, Text};
+use crate::doc::{Sentence, Text, Word};
 use crate::format::is_separator;
 
 /// Appends a sentence. `number` becomes its `sent_id` unless it has one.
@@ -50,7 +50,8 @@ pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
         push_text(out, word.lemma.as_deref().unwrap_or("_"));
         push_columns(out, [&word.upos, &word.xpos, &word.feats]);
         out.extend(["\t", word.head.map_or("_", |head| digits.format(head))]);
-        push_columns(out, [&word.deprel, &word.deps, &word.misc]);
+        let misc = word.upos_prob.or(word.head_prob).map(|_| with_probabilities(word));
+        push_columns(out, [&word.deprel, &word.deps, misc.as_ref().unwrap_or(&word.misc)]);
         out.push('\n');
         push_empty_nodes(out, id);
     }
@@ -69,6 +70,26 @@ fn breaks_line(character: char) -> bool {
         || matches!(character, '\u{2028}' | '\u{2029}')
 }
 
+/// The visible sign for a control character.
+fn picture(control: char) -> char {
+    char::from_u32(0x2400 + control as u32).unwrap_or(control)
+}
+
+/// MISC with the word's probabilities, in place of any from an earlier run.
+fn with_probabilities(word: &Word) -> Option<Text> {
+    let known =
+        [("UposProb=", word.upos_prob), ("HeadProb=", word.head_prob), ("DeprelProb=", word.deprel_prob)];
+    let fresh = known.iter().filter_map(|&(name, prob)| Some((name, prob?)));
+    let kept = word
+        .misc
+        .iter()
+        .flat_map(|misc| misc.split('|'))
+        .filter(|item| !fresh.clone().any(|(name, _)| item.starts_with(name)));
+    let items: Vec<String> =
+        kept.map(str::to_owned).chain(fresh.clone().map(|(name, prob)| format!("{name}{prob:.4}"))).collect();
+    Some(items.join("|").into())
+}
+
 /// The format wants NFC, and allows no white space in a field but single inner spaces.
 fn push_text(out: &mut String, text: &str) {
     if text.bytes().all(|byte| byte.is_ascii_graphic()) {
@@ -78,6 +99,8 @@ fn push_text(out: &mut String, text: &str) {
         if index > 0 {
             out.push(' ');
         }
-        out.extend(part.nfc().map(|character| if is_separator(character) { '\u{fffd}' } else { character }));
+        out.extend(
+            part.nfc().map(|character| if is_separator(character) { picture(character) } else { character }),
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! A row of words with their tags, and dependency arcs above it.
 
-use super::canvas::{Canvas, Style};
+use super::canvas::{Canvas, Style, with_doubt};
 use crate::doc::Sentence;
 
 const LEVEL_HEIGHT: f32 = 21.0;
@@ -11,26 +11,32 @@ const FAN_STEP: f32 = 4.5;
 const FAN_WIDTH: f32 = 22.0;
 
 /// Positions are indices of words.
-struct Arc<'a> {
+struct Arc {
     head: usize,
     dependent: usize,
-    label: &'a str,
+    label: String,
     level: usize,
     /// How far from the head's centre it starts.
     fan: f32,
 }
 
-impl Arc<'_> {
+impl Arc {
     fn ends(&self) -> (usize, usize) {
         (self.head.min(self.dependent), self.head.max(self.dependent))
     }
 }
 
 /// Shorter arcs lie lower, and start further from their head's centre, so that nested arcs never touch.
-fn arrange(sentence: &Sentence) -> Vec<Arc<'_>> {
+fn arrange(sentence: &Sentence) -> Vec<Arc> {
     let arcs = sentence.words.iter().enumerate().filter_map(|(dependent, word)| {
         let head = word.head?.checked_sub(1).filter(|&head| head != dependent)?;
-        Some(Arc { head, dependent, label: word.deprel.as_deref().unwrap_or(""), level: 0, fan: 0.0 })
+        Some(Arc {
+            head,
+            dependent,
+            label: with_doubt(word.deprel.as_deref().unwrap_or(""), word.head_prob),
+            level: 0,
+            fan: 0.0,
+        })
     });
     let mut arcs: Vec<Arc> = arcs.collect();
     arcs.sort_by_key(|arc| arc.head.abs_diff(arc.dependent));
@@ -58,7 +64,7 @@ fn centres(sentence: &Sentence, arcs: &[Arc]) -> Vec<f32> {
             Style::Word.width(&word.form).max(Style::Tag.width(word.upos.as_deref().unwrap_or(""))).max(22.0)
                 / 2.0;
         let room = |arc: &Arc| {
-            centres[arc.ends().0] + arc.fan + Style::Relation.width(arc.label) + 2.0 * CORNER + 8.0
+            centres[arc.ends().0] + arc.fan + Style::Relation.width(&arc.label) + 2.0 * CORNER + 8.0
         };
         let centre = arcs.into_iter().map(room).fold(edge + half, f32::max);
         centres.push(centre);
@@ -88,7 +94,7 @@ pub fn draw(sentence: &Sentence) -> Canvas {
         let (to, y) = (centres[arc.dependent], base - arc.level as f32 * LEVEL_HEIGHT);
         let direction = (to - centres[arc.head]).signum();
         let from = centres[arc.head] + direction * arc.fan;
-        let (middle, gap) = ((from + to) / 2.0, Style::Relation.width(arc.label) / 2.0 + 2.0);
+        let (middle, gap) = ((from + to) / 2.0, Style::Relation.width(&arc.label) / 2.0 + 2.0);
         // The line breaks for its label, which then needs no backing colour.
         for (x, foot, inwards) in [(from, base, direction), (to, base - 5.0, -direction)] {
             let (turn, stop) = (inwards * CORNER, middle - inwards * gap);
@@ -98,7 +104,7 @@ pub fn draw(sentence: &Sentence) -> Canvas {
             ));
         }
         canvas.arrowhead([to, base]);
-        canvas.text([middle, y + 3.5], Style::Relation, arc.label);
+        canvas.text([middle, y + 3.5], Style::Relation, &arc.label);
     }
     canvas
 }

@@ -43,6 +43,13 @@ impl Style {
     }
 }
 
+/// A label, with its probability if that is known and leaves real doubt.
+pub fn with_doubt(label: &str, probability: Option<f32>) -> String {
+    probability
+        .filter(|&probability| probability < 0.95)
+        .map_or(label.into(), |probability| format!("{label} {:.0}%", 100.0 * probability))
+}
+
 pub fn escape(text: &str) -> String {
     // XML has no way to write most control characters.
     let writable = |c: char| !(c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'));

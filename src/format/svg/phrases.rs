@@ -1,6 +1,6 @@
 //! A phrase tree, from the top down. Each word has a column of its own, so no lines cross.
 
-use super::canvas::{Canvas, Style};
+use super::canvas::{Canvas, Style, with_doubt};
 use crate::doc::{Constituent, Sentence};
 
 const LEVEL_HEIGHT: f32 = 38.0;
@@ -28,7 +28,8 @@ fn arrange(sentence: &Sentence, phrases: &[Constituent]) -> Vec<Node> {
     for (index, phrase) in phrases.iter().enumerate() {
         // Inner phrases come later, and take their words over.
         parents[phrases.len()..][phrase.first - 1..phrase.last].fill(Some(index));
-        let share = Style::Phrase.width(&phrase.label) / (phrase.last + 1 - phrase.first) as f32;
+        let share = Style::Phrase.width(&with_doubt(&phrase.label, phrase.prob))
+            / (phrase.last + 1 - phrase.first) as f32;
         widths[phrase.first - 1..phrase.last].iter_mut().for_each(|width| *width = width.max(share));
     }
     let mut nodes: Vec<Node> = Vec::new();
@@ -66,7 +67,9 @@ pub fn draw(sentence: &Sentence, phrases: &[Constituent]) -> Canvas {
             ));
         }
         match index.checked_sub(phrases.len()).map(|word| &sentence.words[word]) {
-            None => canvas.text([x, y], Style::Phrase, &phrases[index].label),
+            None => {
+                canvas.text([x, y], Style::Phrase, &with_doubt(&phrases[index].label, phrases[index].prob))
+            }
             Some(word) => {
                 canvas.text([x, y], Style::Tag, word.tree_tag());
                 canvas.text([x, y + 18.0], Style::Word, &word.form);

@@ -1,149 +1,276 @@
-//! Chooses heads and relations.
+//! Dependency trees: the best, the next best, and how likely their arcs are.
 
-use super::{Encoded, Parser, Task};
-use crate::decode::{self, Square};
-use crate::doc::{Column, Sentence};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::labeller::{self, Labeller};
+use super::network::{DependencyHeads, square};
+use super::relations::{choose_relations, has_clash};
+use super::{Encoded, MAX_RANKED_WORDS, Parser, Task, unsatisfiable};
+use crate::decode::trees::{self, Rules};
+use crate::decode::{FORBIDDEN, Scores, log_sum};
+use crate::doc::{Column, Constraint, DependencyReading, Layer, Sentence, Target, Text};
+use crate::nn::Matrix;
 use crate::simd;
 
-/// Universal Dependencies allows a head one subject and one object.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RelationKind {
-    Subject,
-    Object,
-    /// The subject of a clause that is itself a predicate. It may stand beside another.
-    OuterSubject,
-    Other,
-}
-use RelationKind::*;
+const ROOT: &str = "root";
+/// A tree that loses by having two subjects relabelled is weighed against this many of the next best.
+const RIVALS: usize = 8;
+/// How many trees are tried before constraints on relations are called impossible.
+const PATIENCE: usize = 64;
+/// Heads less likely than this are left out of a relation's probability.
+const NEGLIGIBLE: f64 = 0.01;
 
-impl From<&str> for RelationKind {
-    fn from(relation: &str) -> Self {
-        match relation.split_once(':').unwrap_or((relation, "")) {
-            ("nsubj" | "csubj", "outer") => OuterSubject,
-            ("nsubj" | "csubj" | "nsubjpass" | "csubjpass", _) => Subject,
-            ("obj" | "dobj", _) => Object,
-            _ => Other,
-        }
-    }
+/// One sentence's arcs. Each scores with its best allowed relation.
+struct Arcs<'a> {
+    parser: &'a Parser,
+    network: &'a DependencyHeads,
+    encoded: &'a Encoded,
+    origin: usize,
+    constraints: Vec<Constraint>,
+    scores: Scores,
+    rules: Rules,
+}
+
+/// A tree, the index of each word's relation, and their score.
+struct Labelled {
+    heads: Vec<usize>,
+    relations: Vec<usize>,
+    score: f64,
 }
 
 impl Parser {
-    /// Each sentence's heads, if the model has dependencies.
-    pub(super) fn find_heads(
-        &self,
-        encoded: &Encoded,
-        sentences: &[&mut Sentence],
-        task: &Task,
-    ) -> Option<Vec<Vec<usize>>> {
-        if task.keeps(Column::Head) {
-            return sentences.iter().map(|sentence| sentence.heads()).collect();
-        }
-        let scores = self.network.dependencies.as_ref()?.arcs.score(
-            &mut &self.weights,
-            &encoded.rows,
-            &encoded.sequences,
-        );
-        let trees = encoded.sequences.iter().map(|rows| {
-            decode::best_tree(Square::within(scores.data(), scores.cols(), rows), task.projective)
-                .expect("no arc is forbidden")
-        });
-        Some(trees.collect())
-    }
-
+    /// Returns each sentence's heads, where there are any, whether or not the task wants them written.
     pub(super) fn add_dependencies(
         &self,
         encoded: &Encoded,
         sentences: &mut [&mut Sentence],
-        heads: &[Vec<usize>],
         task: &Task,
-    ) {
-        let (Some(network), false) = (&self.network.dependencies, task.keeps(Column::Deprel)) else { return };
-        let mut pairs = Vec::with_capacity(encoded.rows.rows());
-        for (heads, rows) in heads.iter().zip(encoded.sequences.iter()) {
-            pairs.extend((1..).zip(heads).map(|(word, head)| [rows.start + word, rows.start + head]));
+    ) -> Vec<Option<Vec<usize>>> {
+        let (Some(network), false) = (&self.network.dependencies, task.keeps(Column::Deprel)) else {
+            return sentences
+                .iter()
+                .map(|sentence| sentence.heads().filter(|_| task.keeps(Column::Head)))
+                .collect();
+        };
+        let scores = network.arcs.score(&mut &self.weights, &encoded.rows, &encoded.sequences);
+        let (mut found, mut pairs) = (Vec::new(), Vec::with_capacity(encoded.rows.rows()));
+        for (sentence, rows) in sentences.iter().zip(encoded.sequences.iter()) {
+            let mut arcs = Arcs::new(self, network, encoded, &scores, rows, task.projective);
+            arcs.constrain(&sentence.constraints);
+            let heads = if task.keeps(Column::Head) {
+                sentence.heads()
+            } else {
+                trees::best(&arcs.scores, arcs.rules)
+            };
+            pairs.extend(
+                (1..)
+                    .zip(heads.iter().flatten())
+                    .map(|(word, head)| [arcs.origin + word, arcs.origin + head]),
+            );
+            found.push((arcs, heads));
         }
-        let scores = network.relations.score(&mut &self.weights, &encoded.rows, &pairs);
-        let mut rows = scores.data().chunks_exact(scores.cols());
-        for (sentence, heads) in sentences.iter_mut().zip(heads) {
-            let scores: Vec<_> = rows.by_ref().take(heads.len()).collect();
-            let chosen = choose_relations(&scores, heads, &self.relations);
-            for ((word, &head), relation) in sentence.words.iter_mut().zip(heads).zip(chosen) {
-                word.head = Some(head);
-                word.deprel = Some(if head == 0 {
-                    "root".into()
-                } else {
-                    self.network.labels.relations[relation].clone()
-                });
+        let labels = network.relations.score(&mut &self.weights, &encoded.rows, &pairs);
+        let mut rows = labels.data().chunks_exact(labels.cols());
+        let finish = |(sentence, (arcs, heads)): (&mut &mut Sentence, (Arcs, Option<Vec<usize>>))| {
+            let labels: Vec<_> = rows.by_ref().take(heads.as_ref().map_or(0, Vec::len)).collect();
+            let Some(tree) = heads.and_then(|heads| arcs.settle(heads, &labels, task)) else {
+                sentence.error = Some(unsatisfiable("no dependency tree"));
+                return None;
+            };
+            if task.wants(Layer::Dependency) {
+                arcs.write(&tree, sentence, task);
+            }
+            Some(tree.heads)
+        };
+        sentences.iter_mut().zip(found).map(finish).collect()
+    }
+
+    /// The log-probability of the sentence's own tree, or why it is zero. A word without a relation may have any.
+    pub(super) fn score_dependencies(&self, encoded: &Encoded, sentence: &Sentence) -> Result<f64, String> {
+        let network = self.network.dependencies.as_ref().ok_or("the model has no dependency trees")?;
+        let heads = sentence.tree().map_err(|fault| fault.to_string())?;
+        let scores = network.arcs.score(&mut &self.weights, &encoded.rows, &encoded.sequences);
+        let mut arcs = Arcs::new(self, network, encoded, &scores, 0..heads.len() + 1, false);
+        let (mut total, mut unknown) = (trees::score(&arcs.scores, &heads) - arcs.log_partition(), None);
+        arcs.constraints = (1..)
+            .zip(&sentence.words)
+            .map(|(word, given)| Constraint {
+                target: Target::Arc { word, head: None, deprel: given.deprel.clone() },
+                forbid: false,
+            })
+            .collect();
+        arcs.for_each_label(&arcs_of(&heads), |[word, head], labels| {
+            total += log_sum(labels.iter().copied());
+            unknown = unknown.or((labeller::best(labels) == FORBIDDEN).then_some((word, head)));
+        });
+        unknown.map_or(Ok(total), |(word, head)| {
+            let relation = sentence.words[word - 1].deprel.as_deref().unwrap_or_default();
+            Err(format!("the model never gives `{relation}` to a word with head {head}, as word {word} has"))
+        })
+    }
+}
+
+fn arcs_of(heads: &[usize]) -> Vec<[usize; 2]> {
+    (1..).zip(heads).map(|(word, &head)| [word, head]).collect()
+}
+
+impl<'a> Arcs<'a> {
+    fn new(
+        parser: &'a Parser,
+        network: &'a DependencyHeads,
+        encoded: &'a Encoded,
+        scores: &Matrix,
+        rows: Range<usize>,
+        projective: bool,
+    ) -> Self {
+        let (origin, rules) = (rows.start, Rules::one_root(projective));
+        Self {
+            parser,
+            network,
+            encoded,
+            origin,
+            constraints: Vec::new(),
+            scores: square(scores, rows, parser.temperatures.heads),
+            rules,
+        }
+    }
+
+    fn name(&self, [_, head]: [usize; 2], relation: usize) -> &str {
+        if head == 0 { ROOT } else { &self.parser.network.labels.relations[relation] }
+    }
+
+    /// An arc from the root has one relation, which stands in the place of the first.
+    fn for_each_label(&self, pairs: &[[usize; 2]], mut visit: impl FnMut([usize; 2], &[f64])) {
+        let allowed = |pair, relation| {
+            self.constraints.iter().all(|constraint| constraint.allows_arc(pair, self.name(pair, relation)))
+        };
+        let labeller = Labeller {
+            classifier: &self.network.relations,
+            weights: &self.parser.weights,
+            rows: &self.encoded.rows,
+            origin: self.origin,
+            temperature: self.parser.temperatures.relations,
+            allowed: (!self.constraints.is_empty()).then_some(allowed),
+        };
+        labeller.for_each(pairs, |pair, labels| match pair {
+            [_, 0] => visit(pair, &[if allowed(pair, 0) { 0.0 } else { FORBIDDEN }]),
+            _ => visit(pair, labels),
+        });
+    }
+
+    fn all_heads(&self, word: usize) -> impl Iterator<Item = [usize; 2]> + use<> {
+        (0..self.scores.size()).filter(move |&head| head != word).map(move |head| [word, head])
+    }
+
+    /// The scores, with those of `pairs` raised by what `gain` makes of their labels.
+    fn adjusted(&self, pairs: &[[usize; 2]], gain: fn(&[f64]) -> f64) -> Scores {
+        let mut scores = self.scores.clone();
+        self.for_each_label(pairs, |pair, labels| scores[pair] += gain(labels));
+        scores
+    }
+
+    fn constrain(&mut self, constraints: &[Constraint]) {
+        self.constraints = constraints
+            .iter()
+            .filter(|constraint| matches!(constraint.target, Target::Arc { .. }))
+            .cloned()
+            .collect();
+        if !self.constraints.is_empty() {
+            let named = |&word: &usize| {
+                self.constraints.iter().any(
+                    |constraint| matches!(constraint.target, Target::Arc { word: its, .. } if its == word),
+                )
+            };
+            let pairs: Vec<_> =
+                (1..self.scores.size()).filter(named).flat_map(|word| self.all_heads(word)).collect();
+            self.scores = self.adjusted(&pairs, labeller::best);
+        }
+    }
+
+    /// Over labelled trees.
+    fn log_partition(&self) -> f64 {
+        let pairs: Vec<_> = (1..self.scores.size()).flat_map(|word| self.all_heads(word)).collect();
+        trees::marginals(&self.adjusted(&pairs, labeller::beyond_best), self.rules)
+            .map_or(FORBIDDEN, |all| all.log_partition)
+    }
+
+    /// The answer, given the best heads and their labels' scores. Usually it is just those.
+    fn settle(&self, heads: Vec<usize>, labels: &[&[f32]], task: &Task) -> Option<Labelled> {
+        let relations: Vec<usize> = labels.iter().map(|scores| simd::argmax(scores)).collect();
+        if self.constraints.is_empty() && !has_clash(&relations, &heads, &self.parser.relations) {
+            return Some(Labelled { heads, relations, score: 0.0 });
+        }
+        if task.keeps(Column::Head) || heads.len() > MAX_RANKED_WORDS {
+            return self.label(vec![(0.0, heads)]).pop();
+        }
+        let best = |limit| self.label(trees::ranked(&self.scores, self.rules, limit)).into_iter().next();
+        best(RIVALS).or_else(|| best(PATIENCE))
+    }
+
+    /// Gives each tree its best legal relations, and sorts them anew. A tree that has none is dropped.
+    fn label(&self, trees: Vec<(f64, Vec<usize>)>) -> Vec<Labelled> {
+        let mut labels: BTreeMap<_, Vec<f64>> =
+            trees.iter().flat_map(|(_, heads)| arcs_of(heads)).map(|pair| (pair, Vec::new())).collect();
+        let pairs: Vec<_> = labels.keys().copied().collect();
+        self.for_each_label(&pairs, |pair, scores| drop(labels.insert(pair, scores.into())));
+        let labelled = trees.into_iter().map(|(score, heads)| {
+            let rows: Vec<&[f64]> = arcs_of(&heads).iter().map(|pair| &labels[pair][..]).collect();
+            let relations = choose_relations(&rows, &heads, &self.parser.relations);
+            let loss: f64 =
+                rows.iter().zip(&relations).map(|(row, &relation)| labeller::best(row) - row[relation]).sum();
+            Labelled { heads, relations, score: score - loss }
+        });
+        let mut labelled: Vec<_> = labelled.filter(|tree| tree.score > FORBIDDEN).collect();
+        labelled.sort_by(|a, b| b.score.total_cmp(&a.score));
+        labelled
+    }
+
+    fn deprels(&self, tree: &Labelled) -> impl Iterator<Item = Text> {
+        tree.heads.iter().zip(&tree.relations).map(|(&head, &relation)| self.name([0, head], relation).into())
+    }
+
+    fn write(&self, tree: &Labelled, sentence: &mut Sentence, task: &Task) {
+        for ((word, &head), deprel) in sentence.words.iter_mut().zip(&tree.heads).zip(self.deprels(tree)) {
+            (word.head, word.deprel) = (Some(head), Some(deprel));
+        }
+        if let Some(arcs) =
+            task.confidence.then(|| trees::marginals(&self.scores, self.rules)).flatten().map(|all| all.parts)
+        {
+            let likely =
+                |&[word, head]: &[usize; 2]| arcs[[word, head]] > NEGLIGIBLE || head == tree.heads[word - 1];
+            let pairs: Vec<_> =
+                (1..arcs.size()).flat_map(|word| self.all_heads(word)).filter(likely).collect();
+            // A relation can be right under a wrong head, so its probability sums over the heads.
+            let mut sums = vec![[0.0; 2]; tree.heads.len()];
+            self.for_each_label(&pairs, |pair @ [word, head], labels| {
+                let same = |relation| {
+                    (head == 0) == (tree.heads[word - 1] == 0)
+                        && (head == 0 || relation == tree.relations[word - 1])
+                };
+                sums[word - 1] = [
+                    sums[word - 1][0] + arcs[pair] * labeller::share(labels, same),
+                    sums[word - 1][1] + arcs[pair],
+                ];
+            });
+            for ((word, pair), [right, all]) in sentence.words.iter_mut().zip(arcs_of(&tree.heads)).zip(sums)
+            {
+                (word.head_prob, word.deprel_prob) =
+                    (Some(arcs[pair].min(1.0) as f32), Some((right / all.max(f64::MIN_POSITIVE)) as f32));
             }
         }
-    }
-}
-
-/// The best relations that give no head two subjects or two objects.
-fn choose_relations(scores: &[&[f32]], heads: &[usize], kinds: &[RelationKind]) -> Vec<usize> {
-    let mut chosen: Vec<usize> = scores.iter().map(|scores| simd::argmax(scores)).collect();
-    let mut counts = vec![[0; 4]; heads.len() + 1];
-    for (&head, &relation) in heads.iter().zip(&chosen) {
-        counts[head][kinds[relation] as usize] += 1;
-    }
-    for head in (1..counts.len())
-        .filter(|&head| counts[head][Subject as usize].max(counts[head][Object as usize]) > 1)
-    {
-        // An outer subject stays one, but is no way out for a second subject.
-        let free = |&word: &usize| heads[word] == head && kinds[chosen[word]] != OuterSubject;
-        let dependents: Vec<usize> = (0..heads.len()).filter(free).collect();
-        let best = |word: usize, kind: RelationKind| {
-            let relations = (0..kinds.len()).filter(|&relation| kinds[relation] == kind);
-            relations.max_by(|&a, &b| scores[word][a].total_cmp(&scores[word][b]))
-        };
-        for &word in &dependents {
-            chosen[word] = best(word, Other).unwrap_or(chosen[word]);
-        }
-        // Only the two words that gain most from a role can hold it in the best answer.
-        let [subjects, objects] = [Subject, Object].map(|kind| {
-            let claim = |&word: &usize| {
-                best(word, kind)
-                    .map(|new| (scores[word][new] - scores[word][chosen[word]], Some((word, new))))
+        if let Some(k) = task.k {
+            let (total, ranked) = (
+                self.log_partition(),
+                self.label(trees::ranked(&self.scores, self.rules, k.get() + RIVALS - 1)),
+            );
+            let reading = |tree: &Labelled| DependencyReading {
+                heads: tree.heads.clone(),
+                deprels: self.deprels(tree).collect(),
+                log_prob: (tree.score - total).min(0.0),
             };
-            let mut claims: Vec<_> = dependents.iter().filter_map(claim).collect();
-            claims.sort_by(|a, b| b.0.total_cmp(&a.0));
-            claims.into_iter().take(2).chain([(0.0, None)]).collect::<Vec<_>>()
-        });
-        let pairs = subjects.iter().flat_map(|subject| {
-            objects.iter().map(move |object| (subject.0 + object.0, [subject.1, object.1]))
-        });
-        let distinct =
-            pairs.filter(|(_, [subject, object])| subject.zip(*object).is_none_or(|(a, b)| a.0 != b.0));
-        for (word, relation) in
-            distinct.max_by(|a, b| a.0.total_cmp(&b.0)).into_iter().flat_map(|(_, roles)| roles).flatten()
-        {
-            chosen[word] = relation;
-        }
-    }
-    chosen
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn the_relabelling_is_the_cheapest(scores in prop::array::uniform4(prop::array::uniform4(-9..9i8))) {
-            let (kinds, scores) = (["nsubj", "csubj:pass", "obj", "obl"].map(RelationKind::from), scores.map(|row| row.map(f32::from)));
-            let legal = |chosen: &[usize]| [Subject, Object].iter().all(|kind| chosen.iter().filter(|&&relation| kinds[relation] == *kind).count() < 2);
-            let total = |chosen: &[usize]| chosen.iter().zip(&scores).map(|(&relation, row)| row[relation]).sum::<f32>();
-            let all = (0..256).map(|code| [0, 2, 4, 6].map(|shift| code >> shift & 3));
-            let best = all.filter(|chosen| legal(chosen)).map(|chosen| total(&chosen)).reduce(f32::max);
-
-            let rows = [&scores[0][..], &scores[1], &scores[2], &scores[3], &[0.0; 4]];
-            let chosen = &choose_relations(&rows, &[5, 5, 5, 5, 0], &kinds)[..4];
-            prop_assert!(legal(chosen));
-            prop_assert_eq!(Some(total(chosen)), best);
+            sentence.alternatives.get_or_insert_default().dependency =
+                Some(ranked.iter().take(k.get()).map(reading).collect());
         }
     }
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Edit;
+use crate::decode::Scores;
 use crate::doc::{Text, Word};
 use crate::model::vocabulary::{Hidden, Pieces, Spelling, Vocabulary};
 use crate::nn::{
-    Activation, Backend, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Layout, Linear,
+    Activation, Backend, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Layout, Linear, Matrix,
     Sequences, TensorError, Tensors,
 };
 use crate::simd::LANES;
@@ -78,6 +79,17 @@ pub struct PhraseHeads {
 /// The form and context of each position of a sentence: the root, then its words.
 pub fn word_features(words: &[Word]) -> impl Iterator<Item = (&str, u8)> {
     std::iter::once(("", 1)).chain(words.iter().map(|word| (word.form.as_str(), 0)))
+}
+
+/// One sentence's part of a [`Biaffine`]'s scores, divided by a temperature.
+pub fn square(scores: &Matrix, rows: Range<usize>, temperature: f32) -> Scores {
+    let (mut square, scale) = (Scores::filled(rows.len(), 0.0), temperature.recip());
+    for (index, row) in rows.enumerate() {
+        for (out, score) in square.row_mut(index).iter_mut().zip(scores.row(row)) {
+            *out = f64::from(score * scale);
+        }
+    }
+    square
 }
 
 impl Network {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Encoded, Parser, Task};
+use super::{Encoded, Parser, Task, labeller, unsatisfiable};
 use crate::doc::{Column, Layer, Sentence, Word};
 use crate::simd::{self, vectorized};
 
@@ -18,11 +18,19 @@ pub fn tags_of(word: &Word) -> [&str; 3] {
 
 impl Parser {
     pub(super) fn add_tags(&self, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
-        let Some(scores) = self.network.score_words(&mut &self.weights, &encoded.rows) else { return };
+        let Some(mut scores) = self.network.score_words(&mut &self.weights, &encoded.rows) else { return };
         let labels = &self.network.labels;
         let (columns, kept) = (labels.word_columns(), COLUMNS.map(|(_, column)| task.keeps(column)));
         for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
-            for (word, row) in sentence.words.iter_mut().zip(rows.skip(1)) {
+            for ((id, word), row) in (1..).zip(&mut sentence.words).zip(rows.skip(1)) {
+                for constraint in &sentence.constraints {
+                    let ruled_out = scores
+                        .row_mut(row)
+                        .iter_mut()
+                        .zip(&labels.tags[0])
+                        .filter(|(_, tag)| !constraint.allows_tag(id, tag));
+                    ruled_out.for_each(|(score, _)| *score = f32::NEG_INFINITY);
+                }
                 let [upos, xpos, feats, edits] = columns.clone().map(|columns| &scores.row(row)[columns]);
                 let given = std::array::from_fn(|set| {
                     kept[set]
@@ -30,6 +38,14 @@ impl Parser {
                         .flatten()
                 });
                 let chosen = self.choose_tags([upos, xpos, feats], given);
+                if upos.get(chosen[0]) == Some(&f32::NEG_INFINITY) {
+                    sentence.error = Some(unsatisfiable(&format!("no tag for word {id}")));
+                    continue;
+                } else if task.confidence && task.wants(Layer::Upos) && !kept[0] {
+                    let scaled: Vec<f64> =
+                        upos.iter().map(|score| f64::from(score / self.temperatures.tags)).collect();
+                    word.upos_prob = Some(labeller::share(&scaled, |tag| tag == chosen[0]) as f32);
+                }
                 let tags = std::array::from_fn(|set| {
                     labels.tags[set].get(chosen[set]).map_or("_", |tag| tag.as_str())
                 });
@@ -59,6 +75,9 @@ impl Parser {
             bundles.filter(|bundle| (0..3).all(|set| given[set].is_none_or(|tag| tag == bundle[set])));
         let scored = allowed
             .map(|bundle| ((0..3).filter_map(|set| scores[set].get(bundle[set])).sum::<f32>(), bundle));
-        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(best, |(_, &bundle)| bundle)
+        scored
+            .filter(|(score, _)| score.is_finite())
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(best, |(_, &bundle)| bundle)
     }
 }

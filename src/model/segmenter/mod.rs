@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use multiword::Expansions;
-pub use sentences::find_sentences;
+pub use sentences::{LONGEST_FOUND, PIECE, find_sentences};
 use serde::{Deserialize, Serialize};
 pub use units::{Abbreviations, Breaks, Gap, Unit, Units};
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::doc::{Sentence, Text};
-use crate::model::vocabulary::plain_quote;
+use crate::doc::{Sentence, Text, plain_quote};
 
 /// Keys are folded, a character for a character.
 #[derive(Default, Serialize, Deserialize)]

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::{Cut, Gap, Unit, Verdict};
 
 /// Text that runs on for more words than this is no sentence, and is divided.
-const LONGEST_FOUND: usize = 1000;
+pub const LONGEST_FOUND: usize = 1000;
 /// The lengths, in tokens, of the pieces that it is divided into.
-const PIECE: Range<usize> = 10..100;
+pub const PIECE: Range<usize> = 10..100;
 
 /// The sentences among the units in `range`. Without `search`, only a [`Gap::Break`] ends one.
 pub fn find_sentences(

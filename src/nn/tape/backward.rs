@@ -1,6 +1,7 @@
 //! The derivative of each operation. In names here, `slope` is the loss's gradient by an output.
 
 use rten_simd::SimdOp;
+use rten_vecmath::Sum;
 
 use super::{Gradients, Operation, Tape};
 use crate::nn::attention::{Pairs, for_each_tile, padded_transpose, sequence_pairs};
@@ -145,7 +146,7 @@ fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, p
                 *slope *= gain;
             }
             let count = standard.len() as f32;
-            let (shift, stretch) = (simd::sum(slope) / count, simd::dot(slope, &standard) / count);
+            let (shift, stretch) = (Sum::new(slope).dispatch() / count, simd::dot(slope, &standard) / count);
             for (slope, standard) in slope.iter_mut().zip(&standard) {
                 *slope = (*slope - shift - standard * stretch) * scale;
             }

@@ -1,6 +1,5 @@
 //! The five endpoints that analyse text. They differ only in the layers that they ask for.
 
-mod plans;
 mod request;
 
 use std::sync::Arc;
@@ -9,10 +8,10 @@ use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::response::Response;
 use bytes::Bytes;
-pub use plans::{Analysed, whole_documents};
 use request::{AnalysisRequest, Format, Query};
 
 use super::App;
+use super::plans::{self, whole_documents};
 use super::problem::{Code, Problem};
 use super::work::{Plan, Reply, execute};
 use crate::doc::{Layer, OffsetUnit};
@@ -106,8 +105,7 @@ endpoint!(
 
 fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan, Problem> {
     let mut request = request::read(head, &body)?;
-    let name = request.model.as_deref().unwrap_or(DEFAULT_MODEL);
-    let model = app.models.get(name)?;
+    let model = app.models.get(request.model.as_deref().unwrap_or(DEFAULT_MODEL))?;
     let offered = endpoint.layers(&model.layers());
     let layers = request.options.layers.get_or_insert_with(|| offered.clone());
     let foreign = |layer: &&Layer| {
@@ -121,10 +119,15 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
         return Err(Code::InvalidInput
             .problem("`format`: brackets need the `constituency` layer; call `/v1/parse/constituency`"));
     }
+    if request.options.k.is_some() && request.format != Format::Json {
+        return Err(Code::InvalidInput.problem("`k`: only the `json` format has a place for alternatives"));
+    } else if request.options.confidence && matches!(request.format, Format::Brackets | Format::Spacy) {
+        return Err(Code::InvalidInput.problem("`confidence`: this format has no place for probabilities"));
+    }
     if request.format == Format::Spacy {
         request.options.offsets = OffsetUnit::Utf8;
     }
-    let (job, many) = (Job::new(name, model, request.options)?, request.many);
+    let (job, many) = (Job::new(model, request.options)?, request.many);
     let parts = |output, media_type, sources| plans::in_parts(app, &job, sources, output, media_type);
     match request.format {
         Format::Json => parts(Output::Json, Reply::JSON, request.sources),

@@ -6,36 +6,31 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::doc::{Column, Layer, OffsetUnit};
-use crate::engine::{Content, Options, SentenceMode, Source};
+use crate::engine::{Content, Options, SentenceMode, Source, WrittenConstraint, checked_k};
 use crate::format::conllu;
+use crate::format::json::whole_number;
 use crate::server::http::upload;
 use crate::server::problem::{Code, Problem};
+use crate::server::text_fields::request_with_text;
 
-/// Give exactly one of `text`, `texts` and `tokens`.
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AnalysisRequest {
-    /// One document. A blank line always ends a sentence, and a single line break is a space.
-    text: Option<String>,
-    /// Several documents. The reply keeps their order.
-    texts: Option<Vec<String>>,
-    /// One id for each document, which the reply echoes.
-    ids: Option<Vec<String>>,
-    /// One document as sentences of words, which are kept as they are. Offsets refer to the words joined by
-    /// single spaces.
-    tokens: Option<Vec<Vec<String>>>,
-    /// A name from `/v1/models`; by default `en`.
-    model: Option<String>,
-    /// By default, all that the endpoint and the model give.
-    layers: Option<Vec<Layer>>,
-    /// By default, `auto` for text and `lines` for tokens.
-    sentences: Option<SentenceMode>,
-    /// Words whose full stop does not by itself end a sentence. Their letter case does not matter.
-    abbreviations: Option<Vec<String>>,
-    /// By default, `codepoint`.
-    offsets: Option<OffsetUnit>,
-    /// Forbids crossing arcs.
-    projective: Option<bool>,
+request_with_text! {
+    /// Give exactly one of `text`, `texts` and `tokens`.
+    pub struct AnalysisRequest {
+        /// A name from `/v1/models`; by default `en`.
+        model: Option<String>,
+        /// By default, all that the endpoint and the model give.
+        layers: Option<Vec<Layer>>,
+        /// Forbids crossing arcs.
+        projective: Option<bool>,
+        /// Adds probabilities to tags, heads, relations and constituents.
+        confidence: Option<bool>,
+        /// Adds `alternatives`: this many of the likeliest trees of each kind.
+        #[schema(minimum = 1, maximum = 100)]
+        #[serde(default, deserialize_with = "whole_number")]
+        k: Option<usize>,
+        /// Tags, arcs and phrases that the analysis must have, or must not.
+        constraints: Option<Vec<WrittenConstraint>>,
+    }
 }
 
 /// `spacy` is the JSON that spaCy's `Doc.from_json` reads, or a list of such for `texts`.
@@ -70,6 +65,11 @@ pub struct Query {
     offsets: Option<OffsetUnit>,
     /// As in the JSON body.
     projective: Option<bool>,
+    /// As in the JSON body.
+    confidence: Option<bool>,
+    /// As in the JSON body.
+    #[param(minimum = 1, maximum = 100)]
+    k: Option<usize>,
     /// Columns of a CoNLL-U body to leave alone, separated by commas: `lemma`, `upos`, `xpos`, `feats`, `head`,
     /// `deprel`.
     keep: Option<String>,
@@ -95,49 +95,33 @@ fn list<T: DeserializeOwned>(field: &str, text: Option<String>) -> Result<Option
 
 pub fn read(head: &Parts, body: &[u8]) -> Result<Asked, Problem> {
     let query: Query = upload::query(head)?;
-    let mut fields = AnalysisRequest::default();
-    let contents = match upload::media_type(head).as_str() {
-        "application/json" => {
-            fields = upload::json(body)?;
-            None
-        }
-        "text/plain" => Some(vec![Content::Text(upload::text(body)?.to_owned())]),
+    let (mut fields, content) = match upload::media_type(head).as_str() {
+        "application/json" => (upload::json(body)?, None),
+        "text/plain" => (AnalysisRequest::default(), Some(Content::Text(upload::text(body)?.to_owned()))),
         "text/x-conllu" => {
             let sentences =
                 conllu::read(body).map_err(|error| Code::InvalidInput.problem(format!("CoNLL-U {error}")))?;
-            Some(vec![Content::Sentences(sentences)])
+            (AnalysisRequest::default(), Some(Content::Sentences(sentences)))
         }
         _ => {
             return Err(Code::UnsupportedMediaType
                 .problem("set `Content-Type` to `application/json`, `text/plain` or `text/x-conllu`"));
         }
     };
-    let many = fields.texts.is_some();
-    let contents = match (contents, fields.text, fields.texts, fields.tokens) {
-        (Some(contents), ..) => contents,
-        (_, Some(text), None, None) => vec![Content::Text(text)],
-        (_, None, Some(texts), None) => texts.into_iter().map(Content::Text).collect(),
-        (_, None, None, Some(tokens)) => vec![Content::Tokens(tokens)],
-        _ => return Err(Code::InvalidRequest.problem("give exactly one of `text`, `texts` and `tokens`")),
-    };
-    if let Some(ids) = fields.ids.as_ref().filter(|ids| ids.len() != contents.len()) {
-        let (ids, documents) = (ids.len(), contents.len());
-        return Err(Code::InvalidInput
-            .problem(format!("`ids`: there are {ids} for {documents} documents; give one for each")));
-    }
-    let mut ids = fields.ids.into_iter().flatten();
+    let (mut text, query_k) = (fields.take_text(), query.k.map(checked_k).transpose()?);
+    text.sentences = text.sentences.or(query.sentences);
+    text.abbreviations = text.abbreviations.or(list("abbreviations", query.abbreviations)?);
+    text.offsets = text.offsets.or(query.offsets);
+    let (many, (sources, options)) = (text.texts.is_some(), text.read(content)?);
     let options = Options {
         layers: fields.layers.or(list("layers", query.layers)?),
-        sentences: fields.sentences.or(query.sentences),
-        abbreviations: fields
-            .abbreviations
-            .or(list("abbreviations", query.abbreviations)?)
-            .unwrap_or_default(),
-        offsets: fields.offsets.or(query.offsets).unwrap_or_default(),
         projective: fields.projective.or(query.projective).unwrap_or_default(),
+        confidence: fields.confidence.or(query.confidence).unwrap_or_default(),
+        k: fields.k.or(query_k.map(Into::into)),
+        constraints: fields.constraints.unwrap_or_default(),
         keep: list::<Column>("keep", query.keep)?.unwrap_or_default(),
+        ..options
     };
-    let sources = contents.into_iter().map(|content| Source::whole(ids.next(), content)).collect();
     Ok(Asked {
         sources,
         many,

@@ -91,6 +91,18 @@ pub fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     })
 }
 
+/// For an endpoint that takes nothing else.
+pub fn only_json<T: DeserializeOwned>(head: &Parts, body: &[u8]) -> Result<T, Problem> {
+    if let Some((name, _)) = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).next() {
+        return Err(Code::InvalidRequest
+            .problem(format!("`{name}`: this endpoint takes no query; put the field in the body")));
+    }
+    match media_type(head).as_str() {
+        "application/json" => json(body),
+        _ => Err(Code::UnsupportedMediaType.problem("set `Content-Type` to `application/json`")),
+    }
+}
+
 pub fn query<T: DeserializeOwned>(head: &Parts) -> Result<T, Problem> {
     let pairs = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
     serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs)).map_err(invalid_field)

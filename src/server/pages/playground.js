@@ -1,9 +1,16 @@
 import { ServiceError, asCurl, send } from "./service.js";
-import { copy, find, show, showPicture, table } from "./view.js";
+import { copy, element, find, live, show, showPicture, table } from "./view.js";
 
-/** @typedef {{words: Record<string, unknown>[], entities?: Record<string, unknown>[]}} Sentence */
+/** @typedef {Record<string, unknown>} Row */
+/** @typedef {{log_prob?: number, heads?: number[], deprels?: string[], brackets?: string}} Reading */
+/**
+ * @typedef {object} Sentence
+ * @property {Row[]} words
+ * @property {Row[]} [entities]
+ * @property {Record<string, Reading[]>} [alternatives]
+ * @property {{detail: string}} [error]
+ */
 
-const TYPING_PAUSE_MS = 120;
 /** A browser takes seconds to lay out the trees of more text than this. */
 const MAX_CHARACTERS = 20000;
 const TREES = ["dependency", "constituency"];
@@ -15,27 +22,30 @@ const WORD_COLUMNS = {
   xpos: "XPOS",
   head: "Head",
   deprel: "Relation",
+  upos_prob: "P(UPOS)",
+  head_prob: "P(head)",
+  deprel_prob: "P(relation)",
   feats: "Features",
 };
 
 const text = find("#text", HTMLTextAreaElement);
 const model = find("#model", HTMLSelectElement);
-const key = find("#key", HTMLInputElement);
+const confidence = find("#confidence", HTMLInputElement);
 const status = find("#status", HTMLElement);
 const error = find("#error", HTMLElement);
 
 /** @type {{name: string, layers: string[]}[]} */
 let models = [];
-let latest = new AbortController();
 
 /** @param {string} [query] */
 function call(query = "") {
-  return { path: `v1/analyze${query}`, body: { text: text.value, model: model.value }, key: key.value.trim() };
+  const body = { text: text.value, model: model.value, ...(confidence.checked && { confidence: true }) };
+  return { path: `v1/analyze${query}`, body };
 }
 
 /** @param {AbortSignal} signal */
 async function loadModels(signal) {
-  models = (await (await send({ path: "v1/models", key: key.value.trim(), signal })).json()).models;
+  models = (await (await send({ path: "v1/models", signal })).json()).models;
   model.replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === "en")));
 }
 
@@ -51,10 +61,38 @@ async function analyse(signal) {
     const asked = layers.filter((layer) => layer === tree || layer === "upos");
     return (await send({ ...call(`?format=svg&layers=${asked}`), signal })).text();
   };
-  const analysis = send({ ...call(), signal }).then((response) => response.json());
+  const ranked = confidence.checked && TREES.some((tree) => layers.includes(tree));
+  const analysis = send({ ...call(ranked ? "?k=2" : ""), signal }).then((response) => response.json());
   const [{ documents }, ...pictures] = await Promise.all([analysis, ...TREES.map(picture)]);
   signal.throwIfAborted();
   draw(documents[0].sentences, pictures);
+}
+
+/** @param {number} probability */
+function percent(probability) {
+  return probability < 0.001 ? "<0.1%" : `${(100 * probability).toFixed(1)}%`;
+}
+
+/**
+ * How the second-best trees of a sentence differ from the best.
+ * @param {Sentence} sentence
+ */
+function runnersUp({ words, alternatives }) {
+  const name = (/** @type {number} */ id) => (id === 0 ? "the root" : `“${words[id - 1].text}”`);
+  return Object.entries(alternatives ?? {}).flatMap(([kind, [best, second]]) => {
+    if (!second) return [];
+    const moved = second.heads?.flatMap((head, index) =>
+      head === best.heads?.[index] ? [] : [`${name(index + 1)} is ${second.deprels?.[index]} of ${name(head)}`],
+    );
+    const [first, next] = [best, second].map(({ log_prob }) => percent(Math.exp(log_prob ?? 0)));
+    return [{ kind, odds: `${next} against ${first}`, reading: moved?.join("; ") ?? second.brackets }];
+  });
+}
+
+/** @param {Row} word */
+function rounded(word) {
+  const shown = (/** @type {[string, unknown]} */ [field, value]) => [field, field.endsWith("_prob") ? percent(Number(value)) : value];
+  return Object.fromEntries(Object.entries(word).map(shown));
 }
 
 /**
@@ -63,31 +101,16 @@ async function analyse(signal) {
  */
 function draw(sentences, pictures) {
   TREES.forEach((tree, index) => showPicture(tree, pictures[index]));
-  show("words", table(WORD_COLUMNS, sentences.map(({ words }) => words)));
+  show("words", table(WORD_COLUMNS, sentences.map(({ words }) => words.map(rounded))));
   show("entities", table({ text: "Text", label: "Kind" }, [sentences.flatMap(({ entities }) => entities ?? [])]));
+  show("runner-up", table({ kind: "Tree", odds: "Probability", reading: "Reading" }, sentences.map(runnersUp)));
+  error.replaceChildren(...sentences.flatMap((sentence) => (sentence.error ? [element("p", sentence.error.detail)] : [])));
 }
 
-/** @param {unknown} cause */
+/** @param {Error} cause */
 function report(cause) {
   if (cause instanceof ServiceError && cause.status === 401) find("#key-field", HTMLElement).hidden = false;
-  error.textContent = cause instanceof Error ? cause.message : "";
-  error.hidden = !cause;
-}
-
-/** Each change overtakes the one before, so a slow reply never replaces a newer one. */
-async function update() {
-  latest.abort();
-  const { signal } = (latest = new AbortController());
-  status.textContent = "";
-  await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
-  try {
-    await analyse(signal);
-    report(undefined);
-  } catch (cause) {
-    if (signal.aborted) return;
-    draw([], []);
-    report(cause);
-  }
+  error.replaceChildren(element("p", cause.message));
 }
 
 /**
@@ -102,7 +125,13 @@ function copies(button, content) {
   });
 }
 
+const update = live(analyse, (cause) => {
+  draw([], []);
+  report(cause);
+});
+
 copies("#copy-curl", async () => asCurl(call()));
 copies("#copy-conllu", async () => (await send(call("?format=conllu"))).text());
-document.addEventListener("input", update);
+find("#request", HTMLElement).addEventListener("input", () => (status.textContent = ""));
+find("#request", HTMLElement).addEventListener("input", update);
 update();

@@ -1,5 +1,9 @@
 // Calls to the service that served this page.
 
+import { find } from "./view.js";
+
+const key = () => find("#key", HTMLInputElement).value.trim();
+
 export class ServiceError extends Error {
   /**
    * @param {number} status
@@ -11,13 +15,13 @@ export class ServiceError extends Error {
   }
 }
 
-/** @typedef {{path: string, body?: object, key: string, signal?: AbortSignal}} Call */
+/** @typedef {{path: string, body?: object, signal?: AbortSignal}} Call */
 
 /** @param {Call} call */
-export async function send({ path, body, key, signal }) {
+export async function send({ path, body, signal }) {
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
-    headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
+    headers: { "Content-Type": "application/json", ...(key() && { Authorization: `Bearer ${key()}` }) },
     body: body && JSON.stringify(body),
     signal,
   });
@@ -32,9 +36,9 @@ export async function send({ path, body, key, signal }) {
  * The same call for a POSIX shell. The key is named, never shown.
  * @param {Call} call
  */
-export function asCurl({ path, body, key }) {
+export function asCurl({ path, body }) {
   const quote = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const authorization = key ? ' -H "Authorization: Bearer $TREELINE_API_KEY"' : "";
+  const authorization = key() ? ' -H "Authorization: Bearer $TREELINE_API_KEY"' : "";
   const url = new URL(path, location.href).href;
   return `curl ${quote(url)}${authorization} -H 'Content-Type: application/json' -d ${quote(JSON.stringify(body))}`;
 }

@@ -65,3 +65,29 @@ export async function copy(text) {
   holder.remove();
   if (!copied) throw new Error("the browser refused to copy");
 }
+
+/**
+ * @param {string} tag
+ * @param {string} [text]
+ * @param {string} [className]
+ */
+export function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+const TYPING_PAUSE_MS = 120;
+
+/**
+ * Makes a listener for changes. Each overtakes the one before, so a slow reply never replaces a newer one.
+ * @param {(signal: AbortSignal) => Promise<void>} work
+ * @param {(cause: Error) => void} fail
+ */
+export function live(work, fail) {
+  let latest = new AbortController();
+  return async () => {
+    latest.abort();
+    const { signal } = (latest = new AbortController());
+    await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
+    await work(signal).catch((cause) => signal.aborted || fail(cause));
+  };
+}

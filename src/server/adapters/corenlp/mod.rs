@@ -15,8 +15,8 @@ use settings::{Settings, Splitting};
 
 use super::lacking;
 use crate::engine::{Content, Job, Options, SentenceMode, Source};
-use crate::server::analysis::whole_documents;
 use crate::server::http::upload;
+use crate::server::plans::whole_documents;
 use crate::server::problem::Problem;
 use crate::server::work::{Plan, Reply, execute};
 use crate::server::{App, status};
@@ -65,7 +65,7 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let given = matches!(settings.splitting, Splitting::Lines | Splitting::None);
     let sentences = Some(if given { SentenceMode::Lines } else { SentenceMode::Auto });
     let options = Options { layers: Some(settings.layers.clone()), sentences, ..Options::default() };
-    let job = Job::new(&settings.model, app.models.get(&settings.model)?, options)?;
+    let job = Job::new(app.models.get(&settings.model)?, options)?;
     let timeout = settings.timeout;
     let mut plan = whole_documents(app, &job, vec![Source::whole(None, content)], move |analysed| {
         Reply::new(

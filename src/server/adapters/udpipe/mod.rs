@@ -19,7 +19,7 @@ use super::lacking;
 use crate::doc::{Layer, OffsetUnit};
 use crate::engine::{Content, DEFAULT_MODEL, Job, Options, SentenceMode, Source};
 use crate::server::App;
-use crate::server::analysis::{Analysed, whole_documents};
+use crate::server::plans::{Analysed, whole_documents};
 use crate::server::problem::{Code, Problem};
 use crate::server::work::{Plan, Reply, execute};
 
@@ -34,7 +34,7 @@ pub fn routes() -> Router<Arc<App>> {
 }
 
 async fn models(State(app): State<Arc<App>>) -> Json<Value> {
-    let listed = app.models.iter().map(|(name, model)| {
+    let listed = app.models.models.iter().map(|(name, model)| {
         let steps = [(Layer::Tokens, "tokenizer"), (Layer::Upos, "tagger"), (Layer::Dependency, "parser")];
         let steps = steps.into_iter().filter(|(layer, _)| model.layers().contains(layer));
         (name.to_owned(), steps.map(|(_, step)| step).collect())
@@ -66,7 +66,7 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let asked = given("model", DEFAULT_MODEL);
     let answers =
         |name: &&str| name.strip_prefix(asked).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
-    let name = app.models.iter().map(|(name, _)| name).find(answers).unwrap_or(asked);
+    let name = app.models.models.keys().map(String::as_str).find(answers).unwrap_or(asked);
     let model = app.models.get(name)?;
     let mut layers = Vec::new();
     if step(&parameters, "tagger")? {
@@ -88,12 +88,11 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
         input::read(format, format_options, &data)?
     };
     let sentences = tokenizer.is_some_and(|tokenizer| tokenizer.presegmented).then_some(SentenceMode::Lines);
+    let (name, credits) = (name.to_owned(), model.model.card.credits.clone());
     let job = Job::new(
-        name,
         model,
         Options { layers: Some(layers), sentences, offsets: OffsetUnit::Utf8, ..Options::default() },
     )?;
-    let (name, credits) = (name.to_owned(), model.card.credits.clone());
     whole_documents(app, &job, vec![Source::whole(None, content)], move |mut analysed: Analysed| {
         let words = analysed.words();
         let mut sentences = analysed.documents.pop().unwrap_or_default().sentences;

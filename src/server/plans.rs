@@ -1,16 +1,21 @@
 //! The two ways to turn an analysis into a reply: part by part, or from whole documents.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::doc::Document;
-use crate::engine::{Job, Prepared, Source};
-use crate::format::{Failure, Output, Writer};
+use serde::Serialize;
+
+use crate::doc::{Document, Part, Sentence};
+use crate::engine::{EngineError, Job, Prepared, Source};
+use crate::format::{Failure, Output, Writer, Written, json_frame, write_json_part};
 use crate::server::App;
 use crate::server::problem::{Code, Problem};
 use crate::server::work::{Plan, Reply};
 
 /// Whole documents and their reply take about this many times the memory of a reply written in parts.
 const WHOLE_WEIGHT: usize = 4;
+/// Alternatives and marginals can make a reply of any size from a request within the other limits.
+const MAX_REPLY_BYTES: usize = 1 << 30;
 
 fn prepare(
     app: &App,
@@ -36,21 +41,27 @@ fn prepare(
 }
 
 /// Each batch is written by the thread that parsed it, and its sentences are then freed.
-pub fn in_parts(
+fn framed<F>(
     app: &App,
     job: &Arc<Job>,
     sources: Vec<Source>,
-    output: Output,
     media_type: &'static str,
-) -> Result<Plan, Problem> {
-    let (prepared, cost) = prepare(app, job, sources, 1)?;
-    let writer = Writer { output, model: job.name.clone(), offsets: job.offsets };
+    [start, end]: [Vec<u8>; 2],
+    write: F,
+) -> Result<Plan, Problem>
+where
+    F: Fn(&[Part]) -> Written + Send + Sync + 'static,
+{
+    let ((prepared, cost), shared) = (prepare(app, job, sources, 1)?, Arc::new((write, AtomicUsize::new(0))));
+    let finish = move |parts: Vec<Part>| {
+        let (mut written, size) = (shared.0(&parts), &shared.1);
+        written.bytes.shrink_to_fit();
+        let fits = size.fetch_add(written.bytes.len(), Relaxed) + written.bytes.len() <= MAX_REPLY_BYTES;
+        if fits { Ok(written) } else { Err(EngineError::ReplyTooLarge(MAX_REPLY_BYTES)) }
+    };
     Ok(Plan::new(cost, move |lane| async move {
-        let [start, end] = writer.frame();
-        let mut written = prepared.analyze(&lane, move |parts| writer.write(&parts)).await?;
-        if let (Output::Brackets, Some(failure)) =
-            (output, written.iter_mut().flat_map(|batch| batch.failures.drain(..)).next())
-        {
+        let mut written = prepared.analyze(&lane, finish).await?;
+        if let Some(failure) = written.iter_mut().flat_map(|batch| batch.failures.drain(..)).next() {
             return Err(failure.into());
         }
         let words = written.iter().map(|batch| batch.words).sum();
@@ -60,6 +71,46 @@ pub fn in_parts(
             words,
         ))
     }))
+}
+
+pub fn in_parts(
+    app: &App,
+    job: &Arc<Job>,
+    sources: Vec<Source>,
+    output: Output,
+    media_type: &'static str,
+) -> Result<Plan, Problem> {
+    let writer = Writer { output, model: job.name.clone(), offsets: job.offsets };
+    framed(app, job, sources, media_type, writer.frame(), move |parts| {
+        let mut written = writer.write(parts);
+        // The other formats carry a sentence's error themselves.
+        written.failures.retain(|_| output == Output::Brackets);
+        written
+    })
+}
+
+/// A JSON reply like `frame`, whose last field is its `documents`. `write` gets each sentence with its index.
+pub fn sentence_by_sentence<F>(
+    app: &App,
+    job: &Arc<Job>,
+    sources: Vec<Source>,
+    frame: &impl Serialize,
+    write: F,
+) -> Result<Plan, Problem>
+where
+    F: Fn(&mut Vec<u8>, &Job, usize, &Sentence) + Send + Sync + 'static,
+{
+    let own_job = job.clone();
+    framed(app, job, sources, Reply::JSON, json_frame(frame), move |parts| {
+        let mut written = Written::default();
+        for part in parts {
+            write_json_part(&mut written.bytes, part, None, |out, index, sentence| {
+                write(out, &own_job, index, sentence)
+            });
+            written.words += part.sentences.iter().map(|sentence| sentence.words.len()).sum::<usize>();
+        }
+        written
+    })
 }
 
 /// Documents in which every sentence has its analysis.
@@ -83,7 +134,7 @@ where
 {
     let (prepared, cost) = prepare(app, job, sources, WHOLE_WEIGHT)?;
     Ok(Plan::new(cost, move |lane| async move {
-        let batches = prepared.analyze(&lane, |parts| parts).await?;
+        let batches = prepared.analyze(&lane, Ok).await?;
         let reply = lane.run(move || {
             let parts: Vec<_> = batches.into_iter().flatten().collect();
             let failure = Failure::among(&parts).next();

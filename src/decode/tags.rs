@@ -1,0 +1,79 @@
+//! A linear chain of tags: Viterbi, and forward-backward. Scores are `emissions[word][tag]` and
+//! `transitions[[from, to]]`, and the emissions' rows lie end to end.
+
+use super::circuit::{Circuit, Kind, ONE, Products, Step};
+use super::{Marginals, Scores};
+
+pub struct Chain {
+    circuit: Circuit,
+    tags: usize,
+    words: usize,
+}
+
+/// A word's rows: its emissions, the paths that reach each tag, and the two together.
+const ROWS: usize = 3;
+
+impl Chain {
+    pub fn new(emissions: &[f64], transitions: &Scores) -> Self {
+        let (tags, words) = (transitions.size(), emissions.len() / transitions.size().max(1));
+        let mut chain = Self { circuit: Circuit::new(2 + tags + ROWS * words, tags), tags, words };
+        let (stride, none) = (chain.circuit.stride, Products::default());
+        for from in 0..tags {
+            chain.circuit.cells[(1 + from) * stride..][..tags].copy_from_slice(transitions.row(from));
+        }
+        let mut paths = None;
+        for (word, scores) in emissions.chunks_exact(tags.max(1)).enumerate() {
+            let emitted = chain.emissions(word);
+            let (reached, out) = (emitted + stride, emitted + 2 * stride);
+            chain.circuit.cells[emitted..][..tags].copy_from_slice(scores);
+            if let Some(before) = paths.replace(out) {
+                let steps = Products { starts: [before, stride], strides: [1, stride as isize], count: tags };
+                chain.circuit.push(Step {
+                    out: reached,
+                    width: tags,
+                    kind: Kind::SharedLeft,
+                    terms: [steps, none],
+                });
+            }
+            chain.circuit.push(Step {
+                out,
+                width: tags,
+                kind: Kind::Sum,
+                terms: [Products::single(reached, emitted), none],
+            });
+        }
+        if let Some(paths) = paths {
+            let ends = Products { starts: [paths, ONE], strides: [1, 0], count: tags };
+            chain.circuit.push(Step {
+                out: chain.emissions(words),
+                width: 1,
+                kind: Kind::Sum,
+                terms: [ends, none],
+            });
+        }
+        chain
+    }
+
+    fn emissions(&self, word: usize) -> usize {
+        (1 + self.tags + ROWS * word) * self.circuit.stride
+    }
+
+    /// The best sequence and its score.
+    pub fn best(&mut self) -> Option<(f64, Vec<usize>)> {
+        let (first, per_word) = (self.emissions(0), ROWS * self.circuit.stride);
+        let (tags, mut path) = (self.tags, vec![0; self.words]);
+        let (score, cells) = self.circuit.ranked(1).next()?;
+        for cell in cells.filter_map(|cell| cell.checked_sub(first)).filter(|cell| cell % per_word < tags) {
+            path[cell / per_word] = cell % per_word;
+        }
+        Some((score, path))
+    }
+
+    /// A row for each word.
+    pub fn marginals(&mut self) -> Option<Marginals<Vec<Vec<f64>>>> {
+        let Marginals { log_partition, parts } = self.circuit.marginals()?;
+        let row =
+            |word| parts[self.emissions(word)..][..self.tags].iter().map(|share| share.min(1.0)).collect();
+        Some(Marginals { log_partition, parts: (0..self.words).map(row).collect() })
+    }
+}

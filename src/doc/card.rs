@@ -1,0 +1,15 @@
+//! What a model or grammar says of itself.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Card {
+    pub language: String,
+    pub description: String,
+    pub licence: String,
+    pub credits: Vec<String>,
+    /// For each data set, each metric's F1 in percent.
+    pub scores: BTreeMap<String, BTreeMap<String, f64>>,
+}

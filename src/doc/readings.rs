@@ -1,0 +1,68 @@
+//! What a caller rules in or out, and the other ways to read a sentence.
+
+use super::{Constituent, Text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constraint {
+    pub target: Target,
+    /// Otherwise the target is required.
+    pub forbid: bool,
+}
+
+/// A field that is `None` matches anything.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Tag { word: usize, upos: Text },
+    Arc { word: usize, head: Option<usize>, deprel: Option<Text> },
+    Phrase { first: usize, last: usize, label: Option<Text> },
+}
+
+impl Constraint {
+    /// The highest word id that it names.
+    pub fn last_word(&self) -> usize {
+        match self.target {
+            Target::Tag { word, .. } | Target::Phrase { last: word, .. } => word,
+            Target::Arc { word, head, .. } => word.max(head.unwrap_or(0)),
+        }
+    }
+
+    pub fn allows_tag(&self, id: usize, tag: &str) -> bool {
+        !matches!(&self.target, Target::Tag { word, upos } if *word == id && (upos == tag) == self.forbid)
+    }
+
+    pub fn allows_arc(&self, [id, its_head]: [usize; 2], relation: &str) -> bool {
+        let Target::Arc { word, head, deprel } = &self.target else { return true };
+        let matches = head.is_none_or(|head| head == its_head)
+            && deprel.as_ref().is_none_or(|deprel| deprel == relation);
+        *word != id || matches != self.forbid
+    }
+
+    /// Whether the span between these gaps may have this chain of labels.
+    pub fn allows_phrase(&self, gaps: [usize; 2], chain: &[Text]) -> bool {
+        let Target::Phrase { first, last, label } = &self.target else { return true };
+        gaps != [first - 1, *last] || label.as_ref().is_none_or(|label| chain.contains(label)) != self.forbid
+    }
+}
+
+/// The likeliest trees of each kind that was asked for, in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Alternatives {
+    pub dependency: Option<Vec<DependencyReading>>,
+    pub constituency: Option<Vec<PhraseReading>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DependencyReading {
+    pub heads: Vec<usize>,
+    pub deprels: Vec<Text>,
+    pub log_prob: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PhraseReading {
+    pub constituents: Vec<Constituent>,
+    /// Each word's tag, where the reading has its own.
+    pub tags: Option<Vec<Text>>,
+    /// A grammar without probabilities has none.
+    pub log_prob: Option<f64>,
+}

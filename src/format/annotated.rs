@@ -1,0 +1,33 @@
+//! The formats that carry annotations, for the commands and endpoints that take any of them.
+
+use super::{ReadError, brackets, conllu, iob, without_bom};
+use crate::doc::Sentence;
+
+#[derive(Clone, Copy, PartialEq, serde::Deserialize, clap::ValueEnum, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AnnotationFormat {
+    Conllu,
+    Brackets,
+    Iob,
+}
+
+impl AnnotationFormat {
+    /// By the first line that is no comment: a bracket starts a tree, and CoNLL-U has more columns than IOB.
+    pub fn of(file: &[u8]) -> Self {
+        let text = file.utf8_chunks().next().map_or("", |chunk| without_bom(chunk.valid()));
+        match text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')) {
+            Some(line) if line.starts_with('(') => Self::Brackets,
+            Some(line) if line.split_whitespace().count() <= 6 => Self::Iob,
+            _ => Self::Conllu,
+        }
+    }
+
+    /// Trees lose their traces and function tags.
+    pub fn read(self, file: &[u8]) -> Result<Vec<Sentence>, ReadError> {
+        match self {
+            Self::Conllu => conllu::read(file),
+            Self::Brackets => brackets::read_stripped(file),
+            Self::Iob => iob::read(file),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The normal form: no rule has more than two children, and words stand alone.
+//!
+//! Unary and empty rules stay. Each derivation here is exactly one tree of the written grammar.
+
+use std::collections::BTreeMap;
+
+use petgraph::graph::DiGraph;
+use rustc_hash::FxHashMap;
+
+use super::{GrammarError, Rules, Symbol};
+
+/// Closing a group takes the cube of its size.
+const MAX_CLOSURE_WORK: f64 = 3e7;
+
+#[derive(Clone, Copy)]
+pub struct Production {
+    pub parent: u32,
+    pub children: [Option<u32>; 2],
+    /// The written rule whose probability it carries.
+    pub source: Option<usize>,
+}
+
+/// A symbol that is one word, with the written rule that says so. A word in a longer rule has none.
+#[derive(Clone, Copy)]
+pub struct WordRule {
+    pub symbol: u32,
+    pub source: Option<usize>,
+}
+
+/// The productions with the same two children.
+pub struct Pair {
+    pub children: [u32; 2],
+    /// Each parent, with its production.
+    pub parents: Vec<(u32, u32)>,
+}
+
+/// A way for a symbol to span just what its child spans: alone, or beside a sibling that is empty.
+#[derive(Clone, Copy)]
+pub struct Unit {
+    pub parent: u32,
+    pub child: u32,
+    pub production: usize,
+    pub empty_sibling: Option<u32>,
+}
+
+/// Symbols that all reach each other by units. Most groups have one member and no inner unit.
+#[derive(Default)]
+pub struct Group {
+    pub members: Vec<u32>,
+    pub entering: Vec<Unit>,
+    pub inner: Vec<Unit>,
+}
+
+#[derive(Default)]
+pub struct Normal {
+    /// The written nonterminals keep their numbers, and the added symbols follow.
+    pub symbols: usize,
+    pub productions: Vec<Production>,
+    pub by_parent: Vec<Vec<usize>>,
+    /// By terminal.
+    pub words: Vec<Vec<WordRule>>,
+    pub pairs: Vec<Pair>,
+    /// Children come before their parents.
+    pub groups: Vec<Group>,
+}
+
+impl Normal {
+    pub fn new(rules: &Rules) -> Result<Self, GrammarError> {
+        let mut normal = Self {
+            symbols: rules.nonterminals.list.len(),
+            words: vec![Vec::new(); rules.terminals.list.len()],
+            ..Self::default()
+        };
+        normal.binarise(rules);
+        // A rule that can never finish would otherwise make a cycle look as if it mattered.
+        let productive = normal.derivable(normal.words.iter().flatten().map(|rule| rule.symbol).collect());
+        normal.productions.retain(|production| {
+            production.children.iter().flatten().all(|&child| productive[child as usize])
+        });
+
+        let mut pairs: BTreeMap<[u32; 2], Vec<(u32, u32)>> = BTreeMap::new();
+        normal.by_parent = vec![Vec::new(); normal.symbols];
+        for (number, production) in normal.productions.iter().enumerate() {
+            normal.by_parent[production.parent as usize].push(number);
+            if let [Some(left), Some(right)] = production.children {
+                pairs.entry([left, right]).or_default().push((production.parent, number as u32));
+            }
+        }
+        normal.pairs = pairs.into_iter().map(|(children, parents)| Pair { children, parents }).collect();
+        normal.group_units();
+        match normal
+            .groups
+            .iter()
+            .max_by_key(|group| group.members.len())
+            .filter(|_| normal.cubes() > MAX_CLOSURE_WORK)
+        {
+            Some(group) => Err(normal.fault(
+                rules,
+                group,
+                &format!(
+                    "is in a cycle of unary or empty rules among {} symbols, which is too many",
+                    group.members.len()
+                ),
+            )),
+            None => Ok(normal),
+        }
+    }
+
+    /// Rules that start alike share their added symbols.
+    fn binarise(&mut self, rules: &Rules) {
+        let (mut prefixes, mut wrapped) = (FxHashMap::default(), FxHashMap::default());
+        for (number, rule) in rules.list.iter().enumerate().filter(|(_, rule)| rule.probability > 0.0) {
+            if let [Symbol::Terminal(word)] = rule.right[..] {
+                self.words[word as usize].push(WordRule { symbol: rule.left, source: Some(number) });
+                continue;
+            }
+            let mut children = [None; 2];
+            for &symbol in &rule.right {
+                let symbol = match symbol {
+                    Symbol::Nonterminal(symbol) => symbol,
+                    Symbol::Terminal(word) => *wrapped.entry(word).or_insert_with(|| {
+                        let symbol = self.add_symbol();
+                        self.words[word as usize].push(WordRule { symbol, source: None });
+                        symbol
+                    }),
+                };
+                children = match children {
+                    [None, _] => [Some(symbol), None],
+                    [first, None] => [first, Some(symbol)],
+                    _ => [
+                        Some(*prefixes.entry(children).or_insert_with(|| {
+                            let parent = self.add_symbol();
+                            self.productions.push(Production { parent, children, source: None });
+                            parent
+                        })),
+                        Some(symbol),
+                    ],
+                };
+            }
+            self.productions.push(Production { parent: rule.left, children, source: Some(number) });
+        }
+    }
+
+    fn add_symbol(&mut self) -> u32 {
+        self.symbols += 1;
+        self.symbols as u32 - 1
+    }
+
+    /// Which symbols can be rewritten as nothing but those `given`.
+    fn derivable(&self, mut given: Vec<u32>) -> Vec<bool> {
+        let (mut uses, mut missing) = (vec![Vec::new(); self.symbols], Vec::new());
+        for (number, production) in self.productions.iter().enumerate() {
+            production.children.iter().flatten().for_each(|&child| uses[child as usize].push(number));
+            missing.push(production.children.iter().flatten().count());
+            given.extend(production.children[0].is_none().then_some(production.parent));
+        }
+        let mut found = vec![false; self.symbols];
+        while let Some(symbol) = given.pop() {
+            found[symbol as usize] = true;
+            for number in std::mem::take(&mut uses[symbol as usize]) {
+                missing[number] -= 1;
+                given.extend((missing[number] == 0).then_some(self.productions[number].parent));
+            }
+        }
+        found
+    }
+
+    fn group_units(&mut self) {
+        let (nullable, mut units) = (self.derivable(Vec::new()), Vec::new());
+        for (production, &Production { parent, children: [left, right], .. }) in
+            self.productions.iter().enumerate()
+        {
+            for (child, empty_sibling) in [(left, right), (right, left)] {
+                let spans_alone = empty_sibling.is_none_or(|sibling| nullable[sibling as usize]);
+                units.extend(child.filter(|_| spans_alone).map(|child| Unit {
+                    parent,
+                    child,
+                    production,
+                    empty_sibling,
+                }));
+            }
+        }
+        let graph = DiGraph::<(), ()>::from_edges(units.iter().map(|unit| (unit.parent, unit.child)));
+        let mut group_of = vec![0; self.symbols];
+        for members in petgraph::algo::kosaraju_scc(&graph) {
+            members.iter().for_each(|member| group_of[member.index()] = self.groups.len());
+            self.groups.push(Group {
+                members: members.iter().map(|member| member.index() as u32).collect(),
+                ..Group::default()
+            });
+        }
+        for unit in units {
+            let (number, inner) = (
+                group_of[unit.parent as usize],
+                group_of[unit.parent as usize] == group_of[unit.child as usize],
+            );
+            if inner { &mut self.groups[number].inner } else { &mut self.groups[number].entering }.push(unit);
+        }
+        self.groups.retain(|group| !group.entering.is_empty() || !group.inner.is_empty());
+    }
+
+    /// An error about one of the group's written rules.
+    pub fn fault(&self, rules: &Rules, group: &Group, cause: &str) -> GrammarError {
+        let source = group
+            .inner
+            .iter()
+            .chain(&group.entering)
+            .find_map(|unit| self.productions[unit.production].source);
+        let rule = &rules.list[source.unwrap_or(0)];
+        GrammarError { line: rule.line, cause: format!("`{}` {cause}", rules.name(rule.left)) }
+    }
+
+    fn cyclic_sizes(&self) -> impl Iterator<Item = usize> {
+        self.groups.iter().filter(|group| !group.inner.is_empty()).map(|group| group.members.len())
+    }
+
+    fn cubes(&self) -> f64 {
+        self.cyclic_sizes().map(|size| (size as f64).powi(3)).sum()
+    }
+
+    pub fn has_empty_rules(&self) -> bool {
+        self.productions.iter().any(|production| production.children[0].is_none())
+    }
+
+    /// The steps that preparing the weights takes. With empty rules, the groups are closed many times.
+    pub fn closure_work(&self) -> f64 {
+        (self.cubes() + self.size() as f64) * if self.has_empty_rules() { 30.0 } else { 1.0 }
+    }
+
+    pub fn size(&self) -> usize {
+        self.productions.len() + self.cyclic_sizes().map(|size| size * size).sum::<usize>()
+    }
+}

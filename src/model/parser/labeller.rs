@@ -1,0 +1,63 @@
+//! The labels of one sentence's arcs or spans, for the work that looks past the best tree.
+//!
+//! In the distribution over labelled trees, a label scores its shortfall from the best label for the same
+//! arc or span. The likeliest labelled tree is then the best unlabelled one with its best labels.
+
+use crate::decode::{FORBIDDEN, log_sum};
+use crate::nn::{Classifier, Matrix, Weights};
+
+/// Pairs scored at once, which bounds the memory for all the pairs of a long sentence.
+const PAIRS_AT_ONCE: usize = 256;
+
+pub struct Labeller<'a, Allowed> {
+    pub classifier: &'a Classifier,
+    pub weights: &'a Weights,
+    pub rows: &'a Matrix,
+    /// The row of the sentence's position 0.
+    pub origin: usize,
+    pub temperature: f32,
+    pub allowed: Option<Allowed>,
+}
+
+impl<Allowed: Fn([usize; 2], usize) -> bool> Labeller<'_, Allowed> {
+    /// Visits each pair of positions with its labels' shortfalls.
+    pub fn for_each(&self, pairs: &[[usize; 2]], mut visit: impl FnMut([usize; 2], &[f64])) {
+        let mut shortfalls = Vec::new();
+        for pairs in pairs.chunks(PAIRS_AT_ONCE) {
+            let rows: Vec<_> = pairs.iter().map(|pair| pair.map(|position| self.origin + position)).collect();
+            let scores = self.classifier.score(&mut { self.weights }, self.rows, &rows);
+            for (&pair, scores) in pairs.iter().zip(scores.data().chunks_exact(scores.cols())) {
+                let (best, scale) = (scores[crate::simd::argmax(scores)], self.temperature.recip());
+                shortfalls.clear();
+                shortfalls.extend(scores.iter().map(|score| f64::from((score - best) * scale)));
+                if let Some(allowed) = &self.allowed {
+                    (0..scores.len())
+                        .filter(|&label| !allowed(pair, label))
+                        .for_each(|label| shortfalls[label] = FORBIDDEN);
+                }
+                visit(pair, &shortfalls);
+            }
+        }
+    }
+}
+
+pub fn best(scores: &[f64]) -> f64 {
+    scores[crate::simd::argmax(scores)]
+}
+
+/// What the other labels add to the best one's weight.
+pub fn beyond_best(scores: &[f64]) -> f64 {
+    if best(scores) == FORBIDDEN { 0.0 } else { log_sum(scores.iter().copied()) - best(scores) }
+}
+
+/// The probability of the labels that are `chosen`.
+pub fn share(scores: &[f64], chosen: impl Fn(usize) -> bool) -> f64 {
+    let (best, mut parts) = (best(scores), [0.0; 2]);
+    for (label, &score) in scores.iter().enumerate() {
+        // Most labels are far too unlikely to be worth an exponential.
+        if score > best - 12.0 {
+            parts[usize::from(chosen(label))] += (score - best).exp();
+        }
+    }
+    parts[1] / (parts[0] + parts[1]).max(f64::MIN_POSITIVE)
+}

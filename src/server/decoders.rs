@@ -1,0 +1,246 @@
+//! `/v1/decode/*`: the exact algorithms, over a caller's own scores. `null` forbids an entry.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::App;
+use super::problem::{Code, Problem};
+use super::work::{Plan, Reply, json_endpoint};
+use crate::decode::spans::Spans;
+use crate::decode::tags::Chain;
+use crate::decode::trees::{self, Rules};
+use crate::decode::{FORBIDDEN, Marginals, Scores, log_sum};
+use crate::doc::is_projective;
+use crate::engine::MAX_SUMMED_WORDS;
+use crate::simd::argmax;
+
+const MAX_TAGS: usize = 1000;
+const MAX_TAGGED_WORDS: usize = 100_000;
+/// No sum of scores up to this can overflow.
+const MAX_SCORE: f64 = 1e300;
+/// This many terms of a chart take about as long as a word of ordinary text.
+const TERMS_FOR_A_WORD: usize = 2000;
+
+type Row = Vec<Option<f64>>;
+
+fn invalid(field: &str, cause: String) -> Problem {
+    Code::InvalidInput.problem(format!("`{field}`: {cause}"))
+}
+
+fn check_size(field: &str, size: usize, allowed: std::ops::RangeInclusive<usize>) -> Result<usize, Problem> {
+    let cause = || format!("it has {size} rows, and must have from {} to {}", allowed.start(), allowed.end());
+    if allowed.contains(&size) { Ok(size) } else { Err(invalid(field, cause())) }
+}
+
+/// The rows end to end. Each must have `width` entries.
+fn flatten(field: &str, rows: &[Row], width: usize) -> Result<Vec<f64>, Problem> {
+    let mut values = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        if row.len() != width {
+            return Err(invalid(
+                &format!("{field}[{index}]"),
+                format!("it has {} entries, and must have {width}", row.len()),
+            ));
+        } else if row.iter().flatten().any(|score| score.abs() > MAX_SCORE) {
+            return Err(invalid(
+                &format!("{field}[{index}]"),
+                format!("a score is beyond ±{MAX_SCORE:e}; `null` forbids an entry"),
+            ));
+        }
+        values.extend(row.iter().map(|score| score.unwrap_or(FORBIDDEN)));
+    }
+    Ok(values)
+}
+
+fn impossible(what: &str) -> Problem {
+    Code::NoStructure.problem(format!("the `null` entries forbid every {what}"))
+}
+
+fn split<T>(all: Option<Marginals<T>>) -> (Option<f64>, Option<T>) {
+    all.map(|all| (all.log_partition, all.parts)).unzip()
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"scores": [[null, 1, 5], [null, null, 2], [null, 4, null]], "marginals": true}))]
+pub struct DependencyScores {
+    /// `scores[head][dependent]`: a square, with index 0 the root. Its first column and its diagonal are not read.
+    scores: Vec<Vec<Option<f64>>>,
+    /// Forbids crossing arcs.
+    projective: Option<bool>,
+    /// Whether just one word depends on the root; by default true.
+    single_root: Option<bool>,
+    marginals: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DecodedTree {
+    /// The head of each word from 1 on.
+    heads: Vec<usize>,
+    score: f64,
+    /// Whether no two of the tree's arcs cross.
+    projective: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    log_partition: Option<f64>,
+    /// Each arc's probability, laid out as `scores`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    marginals: Option<Vec<Vec<f64>>>,
+}
+
+json_endpoint! {
+    /// Find the best dependency tree for given scores
+    decode_dependency, "/v1/decode/dependency", "decoders", DependencyScores => DecodedTree, plan_tree
+}
+
+fn plan_tree(_: &App, request: DependencyScores) -> Result<Plan, Problem> {
+    let size = check_size("scores", request.scores.len(), 1..=MAX_SUMMED_WORDS + 1)?;
+    let values = flatten("scores", &request.scores, size)?;
+    let scores = Scores::from_fn(size, |word, head| values[head * size + word]);
+    let rules = Rules {
+        projective: request.projective == Some(true),
+        single_root: request.single_root != Some(false),
+    };
+    Ok(Plan::one_task(size.pow(3) / TERMS_FOR_A_WORD, move || {
+        let heads = trees::best(&scores, rules).ok_or_else(|| impossible("tree"))?;
+        let (log_partition, arcs) =
+            split((request.marginals == Some(true)).then(|| trees::marginals(&scores, rules)).flatten());
+        let marginals = arcs
+            .map(|arcs| (0..size).map(|head| (0..size).map(|word| arcs[[word, head]]).collect()).collect());
+        let (score, projective) = (trees::score(&scores, &heads), is_projective(&heads));
+        Ok(Reply::json(&DecodedTree { heads, score, projective, log_partition, marginals }, 0))
+    }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"scores": [[[], [1, 0], [0, 2]], [[], [], [3, null]], [[], [], []]]}))]
+pub struct SpanScores {
+    /// `scores[start][end][label]` over the gaps between words: a square one larger than the sentence. Only
+    /// entries with `start < end` are read.
+    scores: Vec<Vec<Option<Vec<Option<f64>>>>>,
+    /// By default every word is a span and every longer span has two children. With `false`, a tree is any
+    /// set of spans that do not cross and that has the whole sentence.
+    binary: Option<bool>,
+    marginals: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DecodedSpans {
+    /// Each before those inside it.
+    spans: Vec<DecodedSpan>,
+    score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    log_partition: Option<f64>,
+    /// Each labelled span's probability, laid out as `scores`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    marginals: Option<Vec<Vec<Vec<f64>>>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct DecodedSpan {
+    start: usize,
+    end: usize,
+    label: usize,
+}
+
+json_endpoint! {
+    /// Find the best phrase tree for given scores
+    decode_spans, "/v1/decode/spans", "decoders", SpanScores => DecodedSpans, plan_spans
+}
+
+fn plan_spans(_: &App, request: SpanScores) -> Result<Plan, Problem> {
+    let (size, mut labels) =
+        (check_size("scores", request.scores.len(), 2..=MAX_SUMMED_WORDS + 1)?, Vec::new());
+    for (start, row) in request.scores.into_iter().enumerate() {
+        check_size(&format!("scores[{start}]"), row.len(), size..=size)?;
+        for scores in row.into_iter().map(Option::unwrap_or_default) {
+            labels.push(flatten("scores", std::slice::from_ref(&scores), scores.len())?);
+        }
+    }
+    Ok(Plan::one_task(
+        size.pow(3) / TERMS_FOR_A_WORD + labels.iter().map(Vec::len).sum::<usize>() / 10,
+        move || {
+            let spans = |combine: fn(&[f64]) -> f64| {
+                let scores = Scores::from_fn(size, |start, end| combine(&labels[start * size + end]));
+                if request.binary == Some(false) { Spans::flat(scores) } else { Spans::binary(scores) }
+            };
+            let best = spans(|scores| scores.iter().copied().fold(FORBIDDEN, f64::max));
+            let tree = best.best().ok_or_else(|| impossible("tree"))?;
+            let (log_partition, unlabelled) = split(
+                (request.marginals == Some(true))
+                    .then(|| spans(|scores| log_sum(scores.iter().copied())).marginals())
+                    .flatten(),
+            );
+            let marginals = unlabelled.map(|unlabelled| {
+                let cell = |start: usize, end: usize| {
+                    let weight = |&score: &f64| {
+                        if score == FORBIDDEN { 0.0 } else { (score - best.phrases[[start, end]]).exp() }
+                    };
+                    let (scores, total) = (
+                        &labels[start * size + end],
+                        labels[start * size + end].iter().map(weight).sum::<f64>(),
+                    );
+                    scores
+                        .iter()
+                        .map(|score| unlabelled[[start, end]] * weight(score) / total.max(1.0))
+                        .collect()
+                };
+                (0..size).map(|start| (0..size).map(|end| cell(start, end)).collect()).collect()
+            });
+            let spans = tree
+                .iter()
+                .map(|&(start, end)| DecodedSpan { start, end, label: argmax(&labels[start * size + end]) })
+                .collect();
+            Ok(Reply::json(&DecodedSpans { spans, score: best.score(&tree), log_partition, marginals }, 0))
+        },
+    ))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"emissions": [[2, 1], [0, 1]], "transitions": [[0, null], [0, 0]]}))]
+pub struct TagScores {
+    /// `emissions[word][tag]`
+    emissions: Vec<Vec<Option<f64>>>,
+    /// `transitions[from][to]`
+    transitions: Vec<Vec<Option<f64>>>,
+    marginals: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DecodedTags {
+    tags: Vec<usize>,
+    score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    log_partition: Option<f64>,
+    /// Each tag's probability, laid out as `emissions`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    marginals: Option<Vec<Vec<f64>>>,
+}
+
+json_endpoint! {
+    /// Find the best sequence of tags for given scores
+    decode_tags, "/v1/decode/tags", "decoders", TagScores => DecodedTags, plan_tags
+}
+
+fn plan_tags(_: &App, request: TagScores) -> Result<Plan, Problem> {
+    let tags = check_size("transitions", request.transitions.len(), 1..=MAX_TAGS)?;
+    let words = check_size("emissions", request.emissions.len(), 0..=MAX_TAGGED_WORDS)?;
+    let (emissions, steps) = (
+        flatten("emissions", &request.emissions, tags)?,
+        flatten("transitions", &request.transitions, tags)?,
+    );
+    Ok(Plan::one_task(words * tags * tags / TERMS_FOR_A_WORD + words * (tags + 8) / 4, move || {
+        let mut chain = Chain::new(&emissions, &Scores::from_fn(tags, |from, to| steps[from * tags + to]));
+        let (score, tags) = chain.best().ok_or_else(|| impossible("sequence"))?;
+        let (log_partition, marginals) =
+            split((request.marginals == Some(true)).then(|| chain.marginals()).flatten());
+        Ok(Reply::json(&DecodedTags { tags, score, log_partition, marginals }, 0))
+    }))
+}

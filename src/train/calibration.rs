@@ -1,0 +1,36 @@
+//! Fits the temperatures that make the parser's probabilities honest.
+
+use anyhow::Result;
+
+use super::corpus::Corpus;
+use crate::engine::{Lane, judge_model};
+use crate::eval::Judgements;
+use crate::model::parser::Temperatures;
+use crate::nn::Tensors;
+
+const RANGE: [f32; 2] = [0.5, 4.5];
+const HALVINGS: usize = 9;
+
+/// Confidence falls as a temperature rises. Bisection finds where its mean meets the accuracy on `dev`.
+pub fn calibrate(lane: &Lane, tensors: &mut Tensors, dev: &[Corpus]) -> Result<()> {
+    let mut ranges = [RANGE; 4];
+    for _ in 0..HALVINGS {
+        let middles = ranges.map(|[low, high]| (low + high) / 2.0);
+        Temperatures::from(middles).store(tensors);
+        let (model, mut kinds) = (super::analyser(tensors)?, <[Judgements; 4]>::default());
+        for corpus in dev {
+            kinds
+                .iter_mut()
+                .zip(judge_model(lane, &model, &corpus.sentences)?)
+                .for_each(|(all, more)| all.0.extend(more.0));
+        }
+        for ((range, middle), kind) in ranges.iter_mut().zip(middles).zip(kinds) {
+            match kind.0.is_empty() {
+                true => *range = [1.0; 2],
+                false => range[usize::from(kind.overconfidence() < 0.0)] = middle,
+            }
+        }
+    }
+    Temperatures::from(ranges.map(|[low, high]| (low + high) / 2.0)).store(tensors);
+    Ok(())
+}
