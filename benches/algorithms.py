@@ -19,7 +19,8 @@ import torch_struct
 from common import HERE, PEER_ENVIRONMENT, serving
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
-SENTENCES = 64
+# How many different sentences, by their length: too many for the processor to learn their branches.
+SENTENCES = {20: 512, 40: 256, 100: 64, 500: 8}
 
 
 def eisner(scores: torch.Tensor) -> torch.Tensor:
@@ -48,7 +49,7 @@ def decoders(folder: Path) -> None:
     ]
     for name, peer, lengths in peers:
         for words in lengths:
-            scores = torch.randn(SENTENCES if words < 500 else 8, words + 1, words + 1, dtype=torch.float64)
+            scores = torch.randn(SENTENCES[words], words + 1, words + 1, dtype=torch.float64)
             scores.numpy().tofile(folder / "scores")
             bench = ["cargo", "bench", "-q", "--features", "train", "--bench", "decoders", "--"]
             report = subprocess.check_output([*bench, name, str(words + 1), folder / "scores"], cwd=HERE)

@@ -20,7 +20,7 @@ def main() -> None:
     started, total = time.process_time(), 0.0
     for sentence in job["sentences"]:
         chart, _ = pcfg.parse(sentence, grammar)
-        total -= kbest.lazykbest(chart, 1)[0][1]
+        total -= kbest.lazykbest(chart, 1)[0][0][1]
     print(len(job["sentences"]) / (time.process_time() - started), total)
 
 
