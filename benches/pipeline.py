@@ -13,6 +13,7 @@ from common import HERE, PEER_ENVIRONMENT, arguments, raw_text, serving
 RUNS = 5
 # treeline would finish one copy of a test set before its time could be measured well.
 COPIES = 20
+ALL_LAYERS = "lemma,upos,xpos,feats,dependency,constituency"
 
 
 def timed(command: list[str]) -> tuple[float, float]:
@@ -37,17 +38,21 @@ def main() -> None:
         spacy = words / float(subprocess.check_output(peer, env=PEER_ENVIRONMENT))
         print(f"spaCy en_core_web_sm, full pipeline: {spacy:,.0f} words per CPU second")
 
-        parse = [options.treeline, "parse", "--format", "conllu", str(many), "--threads"]
+        parse = [options.treeline, "parse", "--format", "conllu", "--layers", ALL_LAYERS, str(many), "--threads"]
         runs = [(timed([*parse, "1"]), timed([*parse, "2"])) for _ in range(RUNS)]
         rate = words * COPIES / statistics.median(one[0] for one, _ in runs)
         print(f"treeline parse, all layers, to CoNLL-U: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
         print(f"two threads against one: {statistics.median(one[1] / two[1] for one, two in runs):.2f} times")
 
+        seconds = {False: 0.0, True: 0.0}
         with serving(options.treeline, "serve", "--threads", "1") as server:
-            for _ in range(RUNS):
-                server.post("/v1/analyze", {"text": many.read_text()})
-            rate = RUNS * words * COPIES / server.cpu_seconds()
+            for confidence in [False, True] * 3:
+                before = server.cpu_seconds()
+                server.post("/v1/analyze", {"text": many.read_text(), "confidence": confidence})
+                seconds[confidence] += server.cpu_seconds() - before
+        rate = 3 * words * COPIES / seconds[False]
         print(f"/v1/analyze, one large request, to JSON: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
+        print(f"with confidence: {seconds[False] / seconds[True]:.0%} of that")
 
     starts = []
     for _ in range(RUNS):

@@ -29,7 +29,7 @@ pub struct Arguments {
     input: Input,
     #[arg(long, value_enum, ignore_case = true, default_value = "json")]
     format: Format,
-    /// The layers to predict [default: all that the model has]
+    /// The layers to predict [default: all that the model has, but for CoNLL-U no constituency]
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     layers: Option<Vec<Layer>>,
     /// How sentences are found [default: auto for text and jsonl, else lines]
@@ -116,7 +116,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let model = arguments.engine.folders.load()?.get(&name)?;
     let (output, layers) = match (arguments.format, arguments.layers) {
         (Format::Json, layers) => (Output::JsonLines, layers),
-        (Format::Conllu, layers) => (Output::Conllu, layers),
+        (Format::Conllu, layers) => (Output::Conllu, layers.or_else(|| Some(model.column_layers()))),
         (Format::Brackets, layers) => {
             (Output::Brackets, Some([layers.unwrap_or_default(), vec![Layer::Constituency]].concat()))
         }

@@ -165,7 +165,13 @@ impl Job {
         let (plain, pairs) = (words * (1 + parsed / 100), parsed * parsed);
         let all_labels = if k > 0 || self.extra == Extra::TreeScores { pairs / 16 } else { 0 };
         let ranking = if k > 0 { (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
-        plain * (1 + usize::from(self.task.confidence)) + all_labels + ranking
+        let sums = if self.task.confidence || self.extra == Extra::TreeScores {
+            words / 2 + pairs * parsed / 8000
+        } else {
+            0
+        };
+        let eisner = if self.task.projective { pairs * parsed / 50_000 } else { 0 };
+        plain + all_labels + ranking + sums + eisner
     }
 
     /// What it takes whatever its input.

@@ -41,6 +41,11 @@ pub struct Analyser {
 }
 
 impl Analyser {
+    /// Those that CoNLL-U has columns for.
+    pub fn column_layers(&self) -> Vec<Layer> {
+        self.layers().into_iter().filter(|&layer| layer != Layer::Constituency).collect()
+    }
+
     pub fn layers(&self) -> Vec<Layer> {
         if self.grammar.is_some() {
             vec![Layer::Tokens, Layer::Xpos, Layer::Constituency]

@@ -42,7 +42,7 @@ fn predict(lane: &Lane, job: &Arc<Job>, content: Content) -> Result<Vec<Sentence
 pub fn score_model(lane: &Lane, analyser: &Analyser, gold: Gold) -> Result<Report, ScoringError> {
     let layers = match gold {
         Gold::Trees(..) => vec![Layer::Constituency],
-        _ => analyser.layers().into_iter().filter(|&layer| layer != Layer::Constituency).collect(),
+        _ => analyser.column_layers(),
     };
     let job =
         Job::new(analyser.clone(), Options { layers: Some(layers), unbudgeted: true, ..Options::default() })?;

@@ -12,7 +12,7 @@ pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
     let (mut words, mut entities, mut open) = (Vec::new(), Vec::<Entity>::new(), false);
     loop {
         let more = lines.advance()?;
-        let line = lines.record();
+        let line = lines.row()?;
         if line.is_empty() && !words.is_empty() {
             sentences.push(Sentence {
                 entities: Some(std::mem::take(&mut entities)),

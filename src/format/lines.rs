@@ -62,6 +62,16 @@ impl<R: Read> Lines<R> {
         without_bom(&self.line).trim()
     }
 
+    /// The record of a format in which a stray line end would be taken for part of a field.
+    pub fn row(&self) -> Result<&str, ReadError> {
+        match self.record() {
+            row if row.contains('\r') => {
+                Err(self.error("lines end in a bare CR; save the file with LF or CRLF"))
+            }
+            row => Ok(row),
+        }
+    }
+
     /// Whether the source has failed, as opposed to one line of it.
     pub fn broken(&self) -> bool {
         self.broken

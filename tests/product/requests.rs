@@ -87,6 +87,11 @@ fn replies_come_in_each_format() {
             .count(),
         2
     );
+    assert!(
+        reply("conllu&layers=constituency", "We left.")
+            .text()
+            .contains("\n# constituency = (ROOT (S (NP (PRP We))")
+    );
     let spacy = reply("spacy", "Oslo  sleeps.").ok();
     assert_eq!(
         [column(&spacy["tokens"], "start"), column(&spacy["tokens"], "head")],

@@ -16,7 +16,7 @@ pub fn next_sentence(lines: &mut Lines<impl Read>) -> Result<Option<Sentence>, R
     let mut furthest = (0, 0, "");
     let mut last_comment = 0;
     while lines.advance()? {
-        let line = lines.record();
+        let line = lines.row()?;
         if line.is_empty() {
             // Comments that a blank line parts from their sentence still belong to it.
             if sentence.words.is_empty() {
@@ -26,9 +26,6 @@ pub fn next_sentence(lines: &mut Lines<impl Read>) -> Result<Option<Sentence>, R
         } else if line.starts_with('#') {
             if !sentence.words.is_empty() {
                 return Err(lines.error("a comment stands among words; end the sentence with a blank line"));
-            }
-            if line.contains('\r') {
-                return Err(lines.error("lines end in a bare CR; save the file with LF or CRLF"));
             }
             sentence.comments.push(line.to_owned());
             last_comment = lines.number();

@@ -3,12 +3,16 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::doc::{Sentence, Text, Word};
-use crate::format::is_separator;
+use crate::format::{brackets, is_separator};
+
+/// The comment in which Stanza too keeps a phrase tree.
+const PHRASE_TREE: &str = "# constituency = ";
 
 /// Appends a sentence. `number` becomes its `sent_id` unless it has one.
 pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
     let mut digits = itoa::Buffer::new();
-    for comment in &sentence.comments {
+    let outdated = |comment: &&String| sentence.constituents.is_some() && comment.starts_with(PHRASE_TREE);
+    for comment in sentence.comments.iter().filter(|comment| !outdated(comment)) {
         out.extend(comment.chars().map(|character| if breaks_line(character) { ' ' } else { character }));
         out.push('\n');
     }
@@ -22,6 +26,16 @@ pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
             if token.space_after && token.words.end < sentence.words.len() {
                 out.push(' ');
             }
+        }
+        out.push('\n');
+    }
+    if sentence.constituents.is_some() {
+        out.push_str(PHRASE_TREE);
+        let tree = brackets::to_string(sentence);
+        if tree.is_ascii() {
+            out.push_str(&tree)
+        } else {
+            out.extend(tree.nfc())
         }
         out.push('\n');
     }

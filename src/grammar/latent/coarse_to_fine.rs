@@ -11,7 +11,7 @@ use crate::grammar::semirings::Probability;
 use crate::grammar::{Answer, Grammar, Parse, Query};
 
 /// The least posterior that an edge needs to be kept: the first, or if that leaves no parse, the next.
-const THRESHOLDS: [f64; 2] = [3e-5, 1e-12];
+const THRESHOLDS: [f64; 2] = [3e-6, 1e-12];
 
 /// What is left of a chart.
 #[derive(Default)]

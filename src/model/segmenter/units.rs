@@ -1,8 +1,8 @@
 //! Cuts text into units: runs of letters or digits, and single characters of other kinds.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Cut;
@@ -46,7 +46,7 @@ impl Unit {
 /// Words whose full stop the network is not shown, so that only the context can end a sentence there.
 #[derive(Default)]
 pub struct Abbreviations {
-    words: FxHashSet<String>,
+    words: HashSet<String>,
 }
 
 impl Abbreviations {

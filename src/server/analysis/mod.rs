@@ -107,7 +107,11 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
     let mut request = request::read(head, &body)?;
     let model = app.models.get(request.model.as_deref().unwrap_or(DEFAULT_MODEL))?;
     let offered = endpoint.layers(&model.layers());
-    let layers = request.options.layers.get_or_insert_with(|| offered.clone());
+    let columns_only = endpoint == Endpoint::Analyze && request.format == Format::Conllu;
+    let layers = request
+        .options
+        .layers
+        .get_or_insert_with(|| if columns_only { model.column_layers() } else { offered.clone() });
     let foreign = |layer: &&Layer| {
         endpoint != Endpoint::Analyze && **layer != Layer::Tokens && !offered.contains(layer)
     };
