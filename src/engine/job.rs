@@ -14,7 +14,7 @@ use crate::model::parser::{Labels, MAX_RANKED_WORDS, Task};
 use crate::model::segmenter::Abbreviations;
 
 /// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
-const MAX_WORDS: usize = 2000;
+pub const MAX_WORDS: usize = 2000;
 /// The limit where sums over all trees are needed.
 pub const MAX_SUMMED_WORDS: usize = 1000;
 pub const MAX_K: usize = 100;

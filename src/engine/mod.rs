@@ -13,7 +13,7 @@ mod stream;
 
 pub use constraints::WrittenConstraint;
 pub use grammars::{Matching, to_dependencies};
-pub use job::{Extra, Job, MAX_SUMMED_WORDS, Options, SentenceMode, checked_k, too_long};
+pub use job::{Extra, Job, MAX_SUMMED_WORDS, MAX_WORDS, Options, SentenceMode, checked_k, too_long};
 pub use lane::{Lane, all_threads};
 pub use models::{Analyser, DEFAULT_MODEL, LoadError, Models};
 pub use pipeline::{Batch, Content, Prepared, Source};

@@ -14,7 +14,7 @@ use crate::simd::{self, vectorized};
 const WEIGHT_LIMIT: f32 = 63.0;
 const TABLE_LIMIT: f32 = 127.0;
 /// Rows quantised, multiplied and scaled back together, while they are in the nearest cache.
-const ROW_TILE: usize = 32;
+const ROW_TILE: usize = 64;
 
 thread_local! {
     static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new();

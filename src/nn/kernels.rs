@@ -6,7 +6,7 @@ use rten_simd::SimdOp;
 use rten_vecmath::{Sum, SumSquareSub};
 
 use super::{Activation, Bags, Matrix, Sequences, dense_product};
-use crate::simd::{self, vectorized};
+use crate::simd::{self, LANES, vectorized};
 
 pub fn embed(table: &Matrix, bags: &Bags) -> Matrix {
     let mut out = Matrix::zeros(bags.len(), table.cols());
@@ -68,12 +68,19 @@ pub fn taps(
 
 /// A depthwise convolution: each column has its own kernel.
 pub fn convolve(input: &Matrix, kernel: &Matrix, sequences: &Sequences) -> Matrix {
-    let mut out = Matrix::zeros(input.rows(), input.cols());
+    let mut out = Matrix::scratch(input.rows(), input.cols());
+    let per_row = input.cols() / LANES;
+    let (inputs, weights) = (input.data().as_chunks::<LANES>().0, kernel.data().as_chunks::<LANES>().0);
     vectorized!({
         for sequence in sequences.iter() {
             for row in sequence.clone() {
-                for (tap, source) in taps(kernel, row, &sequence) {
-                    simd::add_products(out.row_mut(row), input.row(source), kernel.row(tap));
+                // A vector's sum stays in a register through all the taps.
+                for (vector, out) in out.row_mut(row).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                    let mut sum = [0.0; LANES];
+                    for (tap, source) in taps(kernel, row, &sequence) {
+                        simd::add_products(&mut sum, &inputs[source * per_row + vector], &weights[tap * per_row + vector]);
+                    }
+                    *out = sum;
                 }
             }
         }

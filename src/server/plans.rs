@@ -130,7 +130,7 @@ impl Analysed {
 
 pub fn whole_documents<F>(app: &App, job: &Arc<Job>, sources: Vec<Source>, write: F) -> Result<Plan, Problem>
 where
-    F: FnOnce(Analysed) -> Reply + Send + 'static,
+    F: FnOnce(Analysed) -> Result<Reply, Problem> + Send + 'static,
 {
     let (prepared, cost) = prepare(app, job, sources, WHOLE_WEIGHT)?;
     Ok(Plan::new(cost, move |lane| async move {
@@ -139,7 +139,7 @@ where
             let parts: Vec<_> = batches.into_iter().flatten().collect();
             let failure = Failure::among(&parts).next();
             failure.map_or_else(
-                || Ok(write(Analysed { documents: Document::from_parts(parts) })),
+                || write(Analysed { documents: Document::from_parts(parts) }),
                 |failure| Err(failure.into()),
             )
         });

@@ -89,3 +89,19 @@ fn eval_scores_files_and_models_alike() {
     assert!(failure(&["eval", gold, "-"], system.replace("\tcat\tcat", "\trat\trat")).contains("sentence 2"));
     assert!(failure(&["eval", gold, "missing.conllu"], "").contains("missing.conllu"));
 }
+
+#[test]
+fn files_of_each_released_format_still_give_their_answers() {
+    let folder = &fixture("version-1");
+    for (model, gold, metric) in [
+        ("neural", "tiny.conllu", "BLEX"),
+        ("neural", "tiny.ptb", "Brackets"),
+        ("latent", "tiny.ptb", "Brackets"),
+    ] {
+        let scores = output(
+            &["eval", "--json", &fixture(gold), "--models", folder, "--grammars", folder, "--model", model],
+            "",
+        );
+        assert_eq!(serde_json::from_str::<Value>(&scores).unwrap()["metrics"][metric]["f1"], 1.0, "{model}");
+    }
+}

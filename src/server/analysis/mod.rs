@@ -11,11 +11,11 @@ use bytes::Bytes;
 use request::{AnalysisRequest, Format, Query};
 
 use super::App;
-use super::plans::{self, whole_documents};
+use super::plans::{self, Analysed, whole_documents};
 use super::problem::{Code, Problem};
 use super::work::{Plan, Reply, execute};
 use crate::doc::{Layer, OffsetUnit};
-use crate::engine::{Content, DEFAULT_MODEL, Job};
+use crate::engine::{Content, DEFAULT_MODEL, Job, MAX_WORDS, too_long};
 use crate::format::json::Analysis;
 use crate::format::{Output, spacy, svg};
 
@@ -137,10 +137,7 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
         Format::Json => parts(Output::Json, Reply::JSON, request.sources),
         Format::Conllu => parts(Output::Conllu, "text/x-conllu; charset=utf-8", request.sources),
         Format::Brackets => parts(Output::Brackets, "text/plain; charset=utf-8", request.sources),
-        Format::Svg => whole_documents(app, &job, request.sources, |analysed| {
-            let picture = svg::draw(analysed.documents.iter().flat_map(|document| &document.sentences));
-            Reply::new("image/svg+xml; charset=utf-8", [picture.into_bytes()], analysed.words())
-        }),
+        Format::Svg => whole_documents(app, &job, request.sources, draw),
         Format::Spacy => {
             let texts: Vec<String> = request.sources.iter().map(|source| source.content.text()).collect();
             request.sources.iter_mut().for_each(|source| spacy_white_space(&mut source.content));
@@ -150,12 +147,23 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
                     .zip(&analysed.documents)
                     .map(|(text, document)| spacy::Doc::new(text, &document.sentences));
                 match &docs.collect::<Vec<_>>()[..] {
-                    [doc] if !many => Reply::json(doc, analysed.words()),
-                    docs => Reply::json(&docs, analysed.words()),
+                    [doc] if !many => Ok(Reply::json(doc, analysed.words())),
+                    docs => Ok(Reply::json(&docs, analysed.words())),
                 }
             })
         }
     }
+}
+
+fn draw(analysed: Analysed) -> Result<Reply, Problem> {
+    let sentences = analysed.documents.iter().flat_map(|document| &document.sentences);
+    // Given trees can be longer than parsed ones, and laying out arcs takes the square of their number.
+    if let Some(words) =
+        sentences.clone().map(|sentence| sentence.words.len()).find(|&words| words > MAX_WORDS)
+    {
+        return Err(Code::SentenceFailed.problem(too_long(words, MAX_WORDS, " for a picture").detail));
+    }
+    Ok(Reply::new("image/svg+xml; charset=utf-8", [svg::draw(sentences).into_bytes()], analysed.words()))
 }
 
 /// Python counts four control characters as white space, and spaCy refuses a word made of them.

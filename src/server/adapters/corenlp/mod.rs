@@ -68,11 +68,8 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let job = Job::new(app.models.get(&settings.model)?, options)?;
     let timeout = settings.timeout;
     let mut plan = whole_documents(app, &job, vec![Source::whole(None, content)], move |analysed| {
-        Reply::new(
-            "application/json;charset=UTF-8",
-            [output::write(&text, &analysed.documents[0].sentences, &settings)],
-            analysed.words(),
-        )
+        let json = output::write(&text, &analysed.documents[0].sentences, &settings);
+        Ok(Reply::new("application/json;charset=UTF-8", [json], analysed.words()))
     })?;
     plan.timeout = timeout;
     Ok(plan)

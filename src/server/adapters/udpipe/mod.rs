@@ -99,9 +99,9 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
         if let Some(tokenizer) = tokenizer {
             output::record_spacing(&mut sentences, &data, tokenizer);
         }
-        Reply::json(
+        Ok(Reply::json(
             &json!({"model": name, "acknowledgements": credits, "result": output.write(&sentences)}),
             words,
-        )
+        ))
     })
 }
