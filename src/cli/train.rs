@@ -10,6 +10,8 @@ use crate::nn::Precision;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The recipe, a TOML file
+    // A build that cannot train says so before it asks for a recipe.
+    #[cfg_attr(not(feature = "train"), arg(default_value = "-", hide_default_value = true))]
     config: PathBuf,
     /// The file to write [default: the recipe's path, ending in .model, .grammar or .pcfg]
     #[arg(long, short, value_name = "FILE")]

@@ -147,6 +147,7 @@ pub(super) fn score_pairs(left: &Matrix, right: &Matrix, bias: &Matrix, sequence
 
 /// One head's share of some queries of one sequence.
 pub(super) struct Tile<'a> {
+    #[cfg_attr(not(feature = "train"), expect(dead_code, reason = "only the backward pass reads it"))]
     pub head: usize,
     pub keys: Range<usize>,
     pub queries: Range<usize>,

@@ -78,7 +78,11 @@ pub fn convolve(input: &Matrix, kernel: &Matrix, sequences: &Sequences) -> Matri
                 for (vector, out) in out.row_mut(row).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                     let mut sum = [0.0; LANES];
                     for (tap, source) in taps(kernel, row, &sequence) {
-                        simd::add_products(&mut sum, &inputs[source * per_row + vector], &weights[tap * per_row + vector]);
+                        simd::add_products(
+                            &mut sum,
+                            &inputs[source * per_row + vector],
+                            &weights[tap * per_row + vector],
+                        );
                     }
                     *out = sum;
                 }
