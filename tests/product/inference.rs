@@ -108,13 +108,10 @@ fn constraints_hold() {
         );
     }
     let tagged = &with(
-        json!([{"sentence": 1, "word": 2, "upos": "VERB"}, {"sentence": 1, "word": 3, "upos": "VERB", "forbid": true}]),
+        json!([{"sentence": 1, "word": 3, "upos": "NOUN"}, {"sentence": 1, "word": 2, "upos": "NOUN", "forbid": true}]),
     )["words"];
-    assert!(
-        tagged[1]["upos"] == "VERB"
-            && tagged[1]["xpos"].as_str().unwrap().starts_with("VB")
-            && tagged[2]["upos"] != "VERB"
-    );
+    assert_eq!([&tagged[2]["upos"], &tagged[2]["lemma"]], ["NOUN", "saw"]);
+    assert!(tagged[2]["xpos"].as_str().unwrap().starts_with("NN") && tagged[1]["upos"] != "NOUN");
     assert!(has_phrase(
         &with(json!([{"sentence": 1, "first": 2, "last": 4, "label": "PP"}])),
         json!([2, 4, "PP"])

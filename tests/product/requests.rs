@@ -58,7 +58,7 @@ fn given_tokens_lines_and_ids_are_kept() {
 #[test]
 fn kept_columns_stay_and_the_others_follow_them() {
     let server = Server::start(&[]);
-    let given = "# note\n1\tTime\tT\tVERB\t_\t_\t0\t_\t_\tA=b\n2\tflies\tF\tNOUN\t_\t_\t1\t_\t_\t_\n";
+    let given = "# note\n1\tWatch\tT\tVERB\t_\t_\t0\t_\t_\tA=b\n2\tflies\tF\tNOUN\t_\t_\t1\t_\t_\t_\n";
     let reply = server.send("POST", "/v1/analyze?keep=upos,lemma,head&format=conllu", &[CONLLU], given);
     let rows: Vec<Vec<&str>> = reply.text().lines().map(|line| line.split('\t').collect()).collect();
     assert_eq!(rows[0], ["# note"]);
