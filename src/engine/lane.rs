@@ -2,8 +2,9 @@
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Sender, select};
 use futures::channel::oneshot;
 use futures::{Stream, StreamExt, stream};
 
@@ -16,29 +17,43 @@ pub fn all_threads() -> NonZeroUsize {
 
 type Work = Box<dyn FnOnce() + Send>;
 
+/// A job's first tasks have a queue of their own, so a job of a few tasks does not wait behind long ones.
+const FIRST_TASKS: usize = 8;
+
 /// Tasks run in the order of their arrival. A caller keeps only [`Self::window`] of them waiting, so
 /// callers take turns, however large their jobs.
-#[derive(Clone)]
 pub struct Lane {
-    queue: Option<Sender<Work>>,
+    /// For first tasks and for later ones. The threads choose between them at random.
+    queues: Option<[Sender<Work>; 2]>,
     threads: usize,
+    first_tasks_left: AtomicUsize,
 }
 
 impl Lane {
     /// Runs each task at once on the caller's thread: for a job that is one small task already.
-    pub const INLINE: Self = Self { queue: None, threads: 1 };
+    pub fn inline() -> Self {
+        Self { queues: None, threads: 1, first_tasks_left: 0.into() }
+    }
 
-    /// The threads end when the last clone is dropped.
+    /// The threads end when the last handle is dropped.
     pub fn new(name: &str, threads: NonZeroUsize) -> std::io::Result<Self> {
-        let (queue, tasks) = crossbeam_channel::unbounded::<Work>();
+        let [(first, first_tasks), (later, later_tasks)] =
+            [(); 2].map(|()| crossbeam_channel::unbounded::<Work>());
         for _ in 0..threads.get() {
-            let tasks = tasks.clone();
+            let (first, later) = (first_tasks.clone(), later_tasks.clone());
             std::thread::Builder::new().name(name.to_owned()).spawn(move || {
                 crate::nn::keep_products_on_this_thread();
-                tasks.into_iter().for_each(|task| task());
+                while let Ok(task) = select! { recv(first) -> task => task, recv(later) -> task => task } {
+                    task();
+                }
             })?;
         }
-        Ok(Self { queue: Some(queue), threads: threads.get() })
+        Ok(Self { queues: Some([first, later]), threads: threads.get(), first_tasks_left: 0.into() })
+    }
+
+    /// A handle on the same threads, for one new job among others.
+    pub fn for_job(&self) -> Self {
+        Self { queues: self.queues.clone(), threads: self.threads, first_tasks_left: FIRST_TASKS.into() }
     }
 
     /// How many tasks one caller needs in flight to keep every thread busy.
@@ -61,8 +76,11 @@ impl Lane {
                 let _ = sender.send(result);
             }
         };
-        match &self.queue {
-            Some(queue) => queue.send(Box::new(work)).expect("the threads outlive the queue"),
+        let later = self.first_tasks_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err();
+        match &self.queues {
+            Some(queues) => {
+                queues[usize::from(later)].send(Box::new(work)).expect("the threads outlive the queue")
+            }
             None => work(),
         }
         async { receiver.await.map_err(|_| EngineError::Panicked) }

@@ -39,7 +39,7 @@ pub struct Settings {
     #[arg(long, env = "TREELINE_MAX_WORDS", value_name = "N", default_value_t = 3_000_000, help_heading = LIMITS)]
     pub max_words: usize,
     /// The most open connections
-    #[arg(long, env = "TREELINE_MAX_CONNECTIONS", value_name = "N", default_value_t = 4096, help_heading = LIMITS)]
+    #[arg(long, env = "TREELINE_MAX_CONNECTIONS", value_name = "N", default_value_t = 8192, help_heading = LIMITS)]
     pub max_connections: u32,
     /// How many words of large requests may be in hand before the answer is 429
     #[arg(long, env = "TREELINE_QUEUE_WORDS", value_name = "N", default_value = "4000000", help_heading = LIMITS)]

@@ -89,7 +89,7 @@ where
     let (body, upload_ticket) = upload::read(&app, &head, body).await?;
     let (started, small) = (tokio::time::Instant::now(), upload_ticket.is_none());
     let (lane, ticket) = match upload_ticket {
-        Some(ticket) => (&app.bulk.lane, ticket),
+        Some(ticket) => (&app.bulk.lane.for_job(), ticket),
         None => (&app.quick.lane, app.quick.budget.ticket(1)?),
     };
     let planner = app.clone();
@@ -99,7 +99,7 @@ where
             return Ok((Planned::Waiting(plan), ticket));
         }
         // A small job is one task, which saves it several trips between threads.
-        futures::executor::block_on((plan.run)(Lane::INLINE)).map(|reply| (Planned::Done(reply), ticket))
+        futures::executor::block_on((plan.run)(Lane::inline())).map(|reply| (Planned::Done(reply), ticket))
     });
     let limit = app.settings.timeout;
     let late = |limit: Duration| {
@@ -117,7 +117,7 @@ where
             }
             ticket.resize(plan.cost)?;
             let limit = plan.timeout.map_or(limit, |timeout| timeout.min(limit));
-            let work = (plan.run)(app.bulk.lane.clone());
+            let work = (plan.run)(app.bulk.lane.for_job());
             tokio::time::timeout_at(started + limit, work).await.map_err(|_| late(limit))??
         }
     };

@@ -127,7 +127,7 @@ impl Prepared {
                         run.len()
                     })
                 })
-                .map(<[_]>::len);
+                .map(Unit::words_in);
             found
                 .chain(stretch.given.iter().map(|sentence| sentence.words.len()))
                 .map(|words| self.job.cost(words))

@@ -38,6 +38,11 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// About how many words some units make. Most of an address's units belong together.
+    pub fn words_in(units: &[Self]) -> usize {
+        units.len() - units.iter().filter(|unit| unit.in_address).count() * 3 / 4
+    }
+
     pub fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

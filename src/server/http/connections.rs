@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::Router;
@@ -12,8 +11,8 @@ use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
-use tokio::time::{sleep, timeout};
+use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_io_timeout::TimeoutStream;
 use tower::ServiceExt;
 
@@ -23,7 +22,8 @@ use crate::server::{App, Phase};
 
 const MAX_HEAD_BYTES: usize = 128 << 10;
 /// A client that retries at once after a 429 would otherwise take the processor from the work.
-const PAUSE_AFTER_REFUSAL: Duration = Duration::from_millis(500);
+/// This is what `Retry-After` asks for, so a client that heeds it never waits.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(1);
 /// How long a closing connection may go on sending.
 const LINGER: Duration = Duration::from_secs(5);
 
@@ -124,16 +124,18 @@ async fn converse(
     stream.set_nodelay(true)?;
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(app.settings.header_timeout));
-    let refused = &AtomicBool::new(false);
+    let earliest = &Mutex::new(None);
     let service = hyper::service::service_fn(|request: Request<Incoming>| {
         let router = router.clone();
         async move {
-            if refused.load(Relaxed) {
-                sleep(PAUSE_AFTER_REFUSAL).await;
+            let mut earliest = earliest.lock().await;
+            if let Some(earliest) = earliest.take() {
+                sleep_until(earliest).await;
             }
             let response = router.oneshot(request).await;
             response.inspect(|response| {
-                refused.store(response.status() == StatusCode::TOO_MANY_REQUESTS, Relaxed)
+                *earliest = (response.status() == StatusCode::TOO_MANY_REQUESTS)
+                    .then(|| Instant::now() + PAUSE_AFTER_REFUSAL)
             })
         }
     });
