@@ -7,13 +7,13 @@ use super::{FORBIDDEN, Marginals, Scores};
 
 pub type Span = (usize, usize);
 
-/// The score of a span as a phrase, and as a stretch of a phrase's children that is no phrase itself.
+/// The score of a span as a phrase; two children or more; one child.
 const PHRASE_SCORE: usize = 0;
-const OPEN_SCORE: usize = 1;
-/// Two children or more; the last children of a phrase, one or more; one child.
-const CHILDREN: usize = 2;
-const REST: usize = 3;
-const CHILD: usize = 4;
+const CHILDREN: usize = 1;
+const CHILD: usize = 2;
+/// Only for flat trees: the score of a stretch of children that is no phrase, and a phrase's last children.
+const OPEN_SCORE: usize = 3;
+const REST: usize = 4;
 
 #[derive(Clone)]
 pub struct Spans {
@@ -51,19 +51,20 @@ impl Spans {
 
     fn chart(&self) -> Intervals {
         let words = self.words();
-        let mut chart = Intervals::new(CHILD + 1, words);
         let rest = if self.binary { CHILD } else { REST };
+        let mut chart = Intervals::new(rest + 1, words);
         for length in 1..=words {
             let phrase = chart.give(PHRASE_SCORE, length, |start, end| self.phrases[[start, end]]);
-            let open = chart.cell(OPEN_SCORE, length, 0);
+            let open = (!self.binary).then(|| chart.cell(OPEN_SCORE, length, 0));
             for &(first, last) in &self.required {
                 for start in
                     (0..=words - length).filter(|&start| crosses((start, start + length), (first, last)))
                 {
-                    (chart.circuit.cells[phrase + start], chart.circuit.cells[open + start]) =
-                        (FORBIDDEN, FORBIDDEN);
+                    open.into_iter()
+                        .chain([phrase])
+                        .for_each(|row| chart.circuit.cells[row + start] = FORBIDDEN);
                 }
-                if last - first == length {
+                if let Some(open) = open.filter(|_| last - first == length) {
                     chart.circuit.cells[open + first] = FORBIDDEN;
                 }
             }
@@ -71,7 +72,8 @@ impl Spans {
                 1 => ONE,
                 _ => chart.define(CHILDREN, length, 0, &[chart.splits([CHILD, rest], length, 1..length, 0)]),
             };
-            let either = [Products::single(inside, phrase), Products::single(inside, open)];
+            // With its score before its children, a derivation lists its phrases in pre-order.
+            let either = [phrase, open.unwrap_or(ONE)].map(|score| Products::single(score, inside));
             let may_stay_open = !self.binary && length < words;
             if may_stay_open {
                 chart.define(REST, length, 0, &either);
@@ -91,7 +93,6 @@ impl Spans {
             tree.extend(
                 cells.map(&locate).filter(|cell| cell.0 == PHRASE_SCORE).map(|(_, start, end)| (start, end)),
             );
-            in_preorder(&mut tree);
             (score, tree)
         });
         trees.collect()
