@@ -1,6 +1,6 @@
 //! Callers' constraints: their written form, and the checks that need no sentence.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::Deserialize;
@@ -43,13 +43,12 @@ pub struct WrittenConstraint {
 impl WrittenConstraint {
     fn target(&self, labels: &Labels) -> Result<(Layer, Target), String> {
         let known = |field: &str, label: &Option<String>, all: &mut dyn Iterator<Item = &str>| {
-            let all: std::collections::BTreeSet<&str> = all.collect();
-            match label.as_deref() {
-                Some(label) if !all.contains(label) => Err(format!(
-                    "the model has no `{field}` `{label}`; it has {}",
-                    Vec::from_iter(all).join(" ")
-                )),
-                label => Ok(label.map(Text::from)),
+            let Some(label) = label.as_deref() else { return Ok(None) };
+            let all: BTreeSet<&str> = all.collect();
+            if all.contains(label) {
+                Ok(Some(Text::from(label)))
+            } else {
+                Err(format!("the model has no `{field}` `{label}`; it has {}", Vec::from_iter(all).join(" ")))
             }
         };
         let upos = known("upos", &self.upos, &mut labels.tags[0].iter().map(Text::as_str))?;
