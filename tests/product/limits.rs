@@ -106,9 +106,14 @@ fn slow_and_surplus_connections_are_turned_away() {
 fn sigterm_turns_readiness_off_and_finishes_the_work() {
     let mut server = Server::start(&["--threads", "1"]);
     let work = start_work(&server, 8);
+    let mut silent = server.open("");
+    // Connections are accepted in order, so after this reply the silent one has been.
+    assert_eq!(server.get("/health/ready").status, 200);
     let signal = format!("kill -TERM {}", server.process.id());
     assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
     eventually(|| server.get("/health/ready").status == 503);
+    silent.write_all(b"GET /health/live HTTP/1.1\r\nhost: test\r\n\r\n").unwrap();
+    assert!(read_all(silent).starts_with("HTTP/1.1 200"));
     assert_eq!(read_all(work).matches("(ROOT ").count(), 8);
     assert!(server.process.wait().unwrap().success());
 }

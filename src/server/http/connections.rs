@@ -11,7 +11,7 @@ use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::sync::{Mutex, Notify, Semaphore, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_io_timeout::TimeoutStream;
 use tower::ServiceExt;
@@ -26,6 +26,8 @@ const MAX_HEAD_BYTES: usize = 128 << 10;
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(1);
 /// How long a closing connection may go on sending.
 const LINGER: Duration = Duration::from_secs(5);
+/// How long a stopping server waits for a new connection's first request.
+const FIRST_REQUEST_GRACE: Duration = Duration::from_secs(2);
 
 /// Tells a connection to close after its current request. The server waits until all of these are dropped.
 type Watcher = watch::Receiver<()>;
@@ -124,8 +126,9 @@ async fn converse(
     stream.set_nodelay(true)?;
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(app.settings.header_timeout));
-    let earliest = &Mutex::new(None);
+    let (earliest, asked) = (&Mutex::new(None), Notify::new());
     let service = hyper::service::service_fn(|request: Request<Incoming>| {
+        asked.notify_one();
         let router = router.clone();
         async move {
             let mut earliest = earliest.lock().await;
@@ -145,9 +148,14 @@ async fn converse(
         .max_buf_size(MAX_HEAD_BYTES);
     let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
     if let Some(watcher) = &mut watcher {
+        let stopping = async {
+            let _ = watcher.changed().await;
+            // hyper would close a connection that it has not read from yet, and lose its request.
+            let _ = timeout(FIRST_REQUEST_GRACE, asked.notified()).await;
+        };
         tokio::select! {
             ended = &mut connection => return ended.map_err(io::Error::other),
-            _ = watcher.changed() => connection.as_mut().graceful_shutdown(),
+            () = stopping => connection.as_mut().graceful_shutdown(),
         }
     }
     connection.await.map_err(io::Error::other)
