@@ -122,13 +122,28 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    /// Stores the vocabulary; `##` marks a piece that continues a word. Its vectors go in [`PIECE_TABLE`].
-    pub fn store(pieces: &[&str], tensors: &mut Tensors) {
+    /// `##` marks a piece that continues a word.
+    fn keys(pieces: &[&str]) -> Vec<u64> {
         let hash = |piece: &&str| match piece.strip_prefix("##") {
             Some(rest) => key(Kind::LaterPiece, rest.as_bytes()),
             None => key(Kind::FirstPiece, piece.as_bytes()),
         };
-        tensors.insert_list(PIECE_KEYS, &pieces.iter().map(hash).collect::<Vec<_>>());
+        pieces.iter().map(hash).collect()
+    }
+
+    /// Stores the vocabulary. Its vectors go in [`PIECE_TABLE`].
+    pub fn store(pieces: &[&str], tensors: &mut Tensors) {
+        tensors.insert_list(PIECE_KEYS, &Self::keys(pieces));
+    }
+
+    /// A vocabulary that has no vectors yet.
+    pub fn of(pieces: &[&str]) -> Self {
+        Self { index: Index::new(&Self::keys(pieces)), shape: [pieces.len(), 0] }
+    }
+
+    /// Pieces are looked up in lower case and without accents.
+    pub fn fold(text: &str) -> String {
+        without_marks(&text.to_lowercase()).collect()
     }
 
     pub fn load(tensors: &Tensors) -> Result<Option<Self>, TensorError> {
@@ -142,17 +157,24 @@ impl Pieces {
         }
     }
 
-    /// The first and last of the word's pieces, each the longest that fits.
+    /// The first and last of the word's pieces.
     fn ends(&self, spelling: &mut Spelling) -> [Option<u32>; 2] {
+        let mut ends = [None; 2];
+        self.split(spelling, |piece| ends = [ends[0].or(Some(piece)), Some(piece)]);
+        ends
+    }
+
+    /// Visits the word's pieces, each the longest that fits.
+    pub fn split(&self, spelling: &mut Spelling, mut visit: impl FnMut(u32)) {
         let mut rest = spelling.folded.as_str();
         if !rest.is_ascii() {
             spelling.scratch.clear();
             spelling
                 .scratch
-                .extend(rest.nfd().filter(|c| c.general_category() != GeneralCategory::NonspacingMark));
+                .extend(without_marks(rest));
             rest = &spelling.scratch;
         }
-        let (mut ends, mut kind) = ([None; 2], Kind::FirstPiece);
+        let mut kind = Kind::FirstPiece;
         while let Some(first) = rest.chars().next() {
             // BERT parts words at punctuation before it looks for pieces.
             let run = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8());
@@ -161,13 +183,16 @@ impl Pieces {
             let found = lengths.find_map(|length| Some((length, find(kind, length)?)));
             let length = found.map_or(first.len_utf8(), |(length, _)| length);
             if let Some((_, piece)) = found {
-                ends = [ends[0].or(Some(piece)), Some(piece)];
+                visit(piece);
             }
             kind = if length < run { Kind::LaterPiece } else { Kind::FirstPiece };
             rest = &rest[length..];
         }
-        ends
     }
+}
+
+fn without_marks(text: &str) -> impl Iterator<Item = char> {
+ text.nfd().filter(|c| c.general_category() != GeneralCategory::NonspacingMark)
 }
 
 /// What training hides of a word, so that the network learns to do without it.

@@ -38,6 +38,8 @@ pub struct Config {
 pub struct Pretrained {
     pub model: String,
     pub width: usize,
+    /// How many pieces to keep, at most.
+    pub pieces: Option<usize>,
     pub credit: Option<String>,
 }
 

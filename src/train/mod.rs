@@ -6,6 +6,7 @@ mod corpus;
 mod counts;
 mod fit;
 mod grammar;
+mod hub;
 mod labels;
 mod loss;
 mod optimizer;
@@ -71,7 +72,7 @@ fn train_model(run: &Run, corpora: &[Corpus], dev: &[Corpus], scored: &[&Corpus]
     let pretrained = config
         .pretrained
         .as_ref()
-        .map(|source| pretrained::load(source, run.data))
+        .map(|source| pretrained::load(source, run.data, corpora))
         .transpose()?
         .unwrap_or_default();
     let pieces = Pieces::load(&pretrained)?.map(Arc::new);
