@@ -40,7 +40,6 @@ pub fn max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-#[cfg(any(test, feature = "train"))]
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
@@ -48,8 +47,13 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     for (a, b) in a_chunks.iter().zip(b_chunks) {
         add_products(&mut lanes, a, b);
     }
-    add_products(&mut lanes, a_rest, b_rest);
-    lanes.iter().sum()
+    // Adding halves keeps the sum in vector registers.
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] += lanes[lane + half];
+        }
+    }
+    a_rest.iter().zip(b_rest).fold(lanes[0], |sum, (a, b)| sum + a * b)
 }
 
 /// Floats whose bits can be made to sort as integers. An integer maximum can be taken in any order, so the

@@ -2,21 +2,21 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
-use super::{print, read_annotated};
-use crate::engine::{Gold, Lane, judge_model, score_model};
+use super::{annotated, print, read_annotated, read_bytes};
+use crate::engine::{Gold, Lane, judge_model, judge_pairs, model_perplexity, score_model};
 use crate::eval::{Judgements, KINDS, Report, Score, evaluate, raw_text};
-use crate::format::AnnotationFormat;
+use crate::format::{AnnotationFormat, FileError, pairs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The right answers, as CoNLL-U, bracketed trees or IOB
+    /// The right answers, as CoNLL-U, bracketed trees or IOB; or minimal pairs, as JSON lines
     gold: PathBuf,
     /// A system's answers for the same text; - is standard input
     #[arg(required_unless_present_any = ["model", "print_text"])]
     system: Option<PathBuf>,
-    /// Score this model or grammar instead: on the raw text of CoNLL-U, or on the words of trees
+    /// Score this model or grammar instead: on the raw text of CoNLL-U, or on the words of trees or IOB
     #[arg(long, value_name = "NAME", conflicts_with = "system")]
     model: Option<String>,
     /// Give the model the gold sentences and words of CoNLL-U
@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Measure how honest the model's probabilities are, on the gold words
     #[arg(long, requires = "model", conflicts_with_all = ["json", "breakdown"])]
     calibration: bool,
+    /// Measure the model's perplexity on the gold sentences
+    #[arg(long, requires = "model", conflicts_with_all = ["json", "breakdown", "calibration"])]
+    perplexity: bool,
     /// The files' format [default: by the look of the gold file]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<AnnotationFormat>,
@@ -45,19 +48,26 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (gold, format) = read_annotated(&arguments.gold, arguments.format)?;
+    let (file, lane) = (read_bytes(&arguments.gold)?, Lane::new("score", arguments.engine.threads)?);
+    if arguments.format.is_none() && AnnotationFormat::first_line(&file).starts_with("{\"") {
+        return run_pairs(&arguments, &file, &lane);
+    }
+    let (gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
     let report = match (&arguments.system, &arguments.model) {
         (Some(system), _) => {
             evaluate(format, &gold, &read_annotated(system, Some(format))?.0, &arguments.ignore_labels)?
         }
         (None, Some(name)) => {
-            let (lane, analyser) =
-                (Lane::new("score", arguments.engine.threads)?, arguments.engine.folders.load()?.get(name)?);
+            let analyser = arguments.engine.folders.get(name)?;
             let gold = match format {
-                AnnotationFormat::Iob => bail!("the model `{name}` has no entities to score against IOB"),
+                _ if arguments.perplexity => {
+                    let (perplexity, impossible) = model_perplexity(&lane, &analyser, &gold)?;
+                    return print(format!("Perplexity {perplexity:.2}, leaving out {impossible} sentences of probability zero\n"));
+                }
                 _ if arguments.calibration => {
                     return print(calibration_table(judge_model(&lane, &analyser, &gold)?));
                 }
+                AnnotationFormat::Iob => Gold::Entities(&gold),
                 AnnotationFormat::Brackets => Gold::Trees(&gold, &arguments.ignore_labels),
                 AnnotationFormat::Conllu if arguments.gold_words => Gold::Words(&gold),
                 AnnotationFormat::Conllu => Gold::Text(&gold),
@@ -72,6 +82,18 @@ pub fn run(arguments: Arguments) -> Result<()> {
     } else {
         tables(&report, arguments.breakdown)
     })
+}
+
+fn run_pairs(arguments: &Arguments, file: &[u8], lane: &Lane) -> Result<()> {
+    let pairs = pairs::read(file).map_err(|cause| FileError::Read(arguments.gold.clone(), cause))?;
+    let name = arguments.model.as_deref().context("minimal pairs are judged by a `--model`, such as en-lm")?;
+    let report = judge_pairs(lane, &arguments.engine.folders.get(name)?, &pairs)?;
+    if arguments.json {
+        return print(serde_json::to_string_pretty(&report)? + "\n");
+    }
+    let parts = if arguments.breakdown { &report.by_paradigm } else { &report.by_phenomenon };
+    let rows = parts.iter().filter(|(name, _)| !name.is_empty()).map(|(name, share)| (name.as_str(), share));
+    print(rows.chain([("All", &report.accuracy)]).map(|(name, share)| format!("{:6.2}  {name}\n", 100.0 * share)).collect::<String>())
 }
 
 fn table<'a>(title: &str, rows: impl Iterator<Item = (&'a str, &'a Score)>) -> String {
@@ -101,7 +123,7 @@ fn tables(report: &Report, breakdown: bool) -> String {
     text
 }
 
-fn calibration_table(kinds: [Judgements; 4]) -> String {
+fn calibration_table(kinds: [Judgements; 5]) -> String {
     let mut table = "Kind         | Calibration error | Right | Right among the surest 70%\n".to_owned();
     for (name, kind) in KINDS.iter().zip(kinds).filter(|(_, kind)| !kind.0.is_empty()) {
         let [all, surest] = [1.0, 0.7].map(|share| 100.0 * kind.accuracy_of_surest(share));

@@ -3,6 +3,7 @@
 mod convert;
 mod eval;
 mod health;
+mod import;
 mod parse;
 mod serve;
 mod train;
@@ -16,7 +17,7 @@ use anyhow::Context;
 use clap::Parser;
 
 use crate::doc::Sentence;
-use crate::engine::{LoadError, Models};
+use crate::engine::{Analyser, LoadError, Models};
 use crate::format::{self, AnnotationFormat, FileError};
 
 /// Words, tags, dependency trees and phrase trees from raw text.
@@ -33,6 +34,8 @@ enum Command {
     Convert(convert::Arguments),
     /// Train a model or a grammar
     Train(train::Arguments),
+    /// Turn a pretrained language model of the GPT-2 family into a model file
+    Import(import::Arguments),
     /// Exit with 0 if a running server is ready
     Health(crate::server::Address),
 }
@@ -48,9 +51,13 @@ struct Folders {
 }
 
 impl Folders {
-    fn load(&self) -> Result<Models, LoadError> {
-        Models::load(self.models.as_deref(), self.grammars.as_deref())
+    fn load(&self, only: Option<&str>) -> Result<Models, LoadError> {
+        Models::load(self.models.as_deref(), self.grammars.as_deref(), only)
     }
+
+    fn get(&self, name: &str) -> anyhow::Result<Analyser> {
+ Ok(self.load(Some(name))?.get(name)?)
+ }
 }
 
 #[derive(clap::Args)]
@@ -69,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Eval(arguments) => eval::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Train(arguments) => train::run(arguments),
+        Command::Import(arguments) => import::run(arguments),
         Command::Health(address) => health::run(&address),
     };
     let reader_left = |error: &anyhow::Error| error.downcast_ref::<OutputClosed>().is_some();
@@ -81,14 +89,34 @@ pub fn main() -> ExitCode {
     }
 }
 
+#[cfg(not(feature = "train"))]
+fn needs_training(verb: &str) -> anyhow::Error {
+    anyhow::anyhow!("this build cannot {verb}; build treeline with the Cargo feature `train`")
+}
+
+#[cfg(feature = "train")]
+fn save(path: &Path, file: &[u8]) -> anyhow::Result<()> {
+    format::write_whole(path, file)?;
+    eprintln!("wrote {}", path.display());
+    Ok(())
+}
+
+fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    format::open(path)?.read_to_end(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(file)
+}
+
 fn read_annotated(
     path: &Path,
     format: Option<AnnotationFormat>,
 ) -> anyhow::Result<(Vec<Sentence>, AnnotationFormat)> {
-    let mut file = Vec::new();
-    format::open(path)?.read_to_end(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
-    let format = format.unwrap_or_else(|| AnnotationFormat::of(&file));
-    Ok((format.read(&file).map_err(|cause| FileError::Read(path.into(), cause))?, format))
+    annotated(path, &read_bytes(path)?, format)
+}
+
+fn annotated(path: &Path, file: &[u8], format: Option<AnnotationFormat>) -> anyhow::Result<(Vec<Sentence>, AnnotationFormat)> {
+    let format = format.unwrap_or_else(|| AnnotationFormat::of(file));
+    Ok((format.read(file).map_err(|cause| FileError::Read(path.into(), cause))?, format))
 }
 
 /// The reader has all it wants, as `head` does. That is no failure.

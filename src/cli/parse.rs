@@ -29,7 +29,8 @@ pub struct Arguments {
     input: Input,
     #[arg(long, value_enum, ignore_case = true, default_value = "json")]
     format: Format,
-    /// The layers to predict [default: all that the model has, but for CoNLL-U no constituency]
+    /// The layers to predict [default: all that the model has, but for CoNLL-U no constituency, and no entities
+    /// where the input's MISC is kept]
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     layers: Option<Vec<Layer>>,
     /// How sentences are found [default: auto for text and jsonl, else lines]
@@ -53,6 +54,12 @@ pub struct Arguments {
     /// A JSON list of tags, arcs and phrases to require or forbid
     #[arg(long, value_name = "JSON")]
     constraints: Option<String>,
+    /// Which tree an induced grammar gives [default: minimum_risk]
+    #[arg(long, value_enum, ignore_case = true)]
+    decoder: Option<crate::model::Decoder>,
+    /// Add each sentence's latent vector, from a compound grammar, to JSON
+    #[arg(long)]
+    latent: bool,
     /// Columns of CoNLL-U input to leave alone
     #[arg(long, value_enum, ignore_case = true, value_name = "COLUMNS", value_delimiter = ',')]
     keep: Vec<Column>,
@@ -110,19 +117,20 @@ pub fn run(arguments: Arguments) -> Result<()> {
         projective,
         keep,
         confidence,
-        k,
+        k, decoder, latent,
         ..
     } = arguments;
-    let model = arguments.engine.folders.load()?.get(&name)?;
+    let model = arguments.engine.folders.get(&name)?;
     let (output, layers) = match (arguments.format, arguments.layers) {
         (Format::Json, layers) => (Output::JsonLines, layers),
-        (Format::Conllu, layers) => (Output::Conllu, layers.or_else(|| Some(model.column_layers()))),
+        (Format::Conllu, layers) => (Output::Conllu, layers.or_else(|| Some(model.column_layers(input != Input::Conllu)))),
         (Format::Brackets, layers) => {
             (Output::Brackets, Some([layers.unwrap_or_default(), vec![Layer::Constituency]].concat()))
         }
     };
     let sentences = arguments.sentences.or((input == Input::Lines).then_some(SentenceMode::Lines));
     ensure!(k.is_none() || output == Output::JsonLines, "only `--format json` has a place for `--k`");
+    ensure!(!latent || output == Output::JsonLines, "only `--format json` has a place for `--latent`");
     ensure!(!confidence || output != Output::Brackets, "`--format brackets` has no place for `--confidence`");
     let constraints =
         serde_json::from_str(arguments.constraints.as_deref().unwrap_or("[]")).context("`--constraints`")?;
@@ -137,7 +145,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             keep,
             confidence,
             k,
-            constraints,
+            constraints, decoder, latent,
             ..Options::default()
         },
     )?;

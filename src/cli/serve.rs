@@ -33,7 +33,7 @@ pub fn run(Arguments { folders, log_level, settings }: Arguments) -> Result<()> 
         tracing::error!(location = panic.location().map(ToString::to_string), "panic")
     }));
 
-    let models = folders.load()?;
+    let models = folders.load(None)?;
     let address = format!("{}:{}", settings.address.host, settings.address.port);
     let server = Server::bind(settings, models).with_context(|| format!("cannot listen on {address}"))?;
     Ok(server.run()?)

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Where to keep checkpoints. Running the same command again resumes from them
     #[arg(long, value_name = "DIR", default_value = "checkpoints")]
     checkpoints: PathBuf,
+    /// A model file that labels the recipe's raw text, and the layers that its corpora lack
+    #[arg(long, value_name = "FILE")]
+    teacher: Option<PathBuf>,
     /// Replaces the recipe's seed
     #[arg(long)]
     seed: Option<u64>,
@@ -34,7 +37,7 @@ pub struct Arguments {
 
 #[cfg(not(feature = "train"))]
 pub fn run(_: Arguments) -> Result<()> {
-    anyhow::bail!("this build cannot train; build treeline with the Cargo feature `train`")
+    Err(super::needs_training("train"))
 }
 
 #[cfg(feature = "train")]
@@ -56,6 +59,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         config: &config,
         data: &data,
         checkpoints: &arguments.checkpoints,
+        teacher: arguments.teacher.as_deref(),
         threads,
         precision,
         progress: &bar,
@@ -63,9 +67,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     bar.finish_and_clear();
     let trained = trained?;
     let output = arguments.output.unwrap_or_else(|| arguments.config.with_extension(trained.extension));
-    crate::format::write_whole(&output, &trained.file)?;
-    eprintln!("wrote {}", output.display());
-    Ok(())
+    super::save(&output, &trained.file)
 }
 
 #[cfg(feature = "train")]

@@ -69,11 +69,22 @@ impl Chain {
         Some((score, path))
     }
 
+    pub fn log_partition(&mut self) -> f64 {
+        self.circuit.log_partition()
+    }
+
     /// A row for each word.
     pub fn marginals(&mut self) -> Option<Marginals<Vec<Vec<f64>>>> {
-        let Marginals { log_partition, parts } = self.circuit.marginals()?;
-        let row =
-            |word| parts[self.emissions(word)..][..self.tags].iter().map(|share| share.min(1.0)).collect();
-        Some(Marginals { log_partition, parts: (0..self.words).map(row).collect() })
+        self.expectations().map(|(marginals, _)| marginals)
+    }
+
+    /// The marginals, and how often each transition is expected.
+    pub fn expectations(&mut self) -> Option<(Marginals<Vec<Vec<f64>>>, Scores)> {
+        let (Marginals { log_partition, parts }, mut steps) = (self.circuit.marginals()?, Scores::filled(self.tags, 0.0));
+        for from in 0..self.tags {
+            steps.row_mut(from).copy_from_slice(&parts[(1 + from) * self.circuit.stride..][..self.tags]);
+        }
+        let row = |word| parts[self.emissions(word)..][..self.tags].iter().map(|share| share.min(1.0)).collect();
+        Some((Marginals { log_partition, parts: (0..self.words).map(row).collect() }, steps))
     }
 }

@@ -10,6 +10,6 @@ pub struct Card {
     pub description: String,
     pub licence: String,
     pub credits: Vec<String>,
-    /// For each data set, each metric's F1 in percent.
+    /// For each data set, each metric in percent; but perplexity as it is.
     pub scores: BTreeMap<String, BTreeMap<String, f64>>,
 }

@@ -1,10 +1,12 @@
-//! The names of the kinds of annotation.
+//! The kinds of annotation.
 
 use std::fmt;
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use super::{Sentence, Word};
 
 /// A kind of annotation that a model can give. Sentences and words (`tokens`) come with every other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum, ToSchema)]
@@ -15,12 +17,52 @@ pub enum Layer {
     Upos,
     Xpos,
     Feats,
+    Entities,
     Dependency,
     Constituency,
 }
 
 impl Layer {
     pub const TAGS: [Self; 4] = [Self::Lemma, Self::Upos, Self::Xpos, Self::Feats];
+    /// All that a model adds to words.
+    pub const PREDICTED: [Self; 7] = [Self::Lemma, Self::Upos, Self::Xpos, Self::Feats, Self::Entities, Self::Dependency, Self::Constituency];
+}
+
+impl Sentence {
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        let any = |has: fn(&Word) -> bool| self.words.iter().any(has);
+        match layer {
+            Layer::Tokens => true,
+            Layer::Lemma => any(|word| word.lemma.is_some()),
+            Layer::Upos => any(|word| word.upos.is_some()),
+            Layer::Xpos => any(|word| word.xpos.is_some()),
+            Layer::Feats => any(|word| word.feats.is_some()),
+            Layer::Entities => self.entities.is_some(),
+            Layer::Dependency => any(|word| word.head.is_some()),
+            Layer::Constituency => self.constituents.is_some(),
+        }
+    }
+
+    /// Replaces a layer with that of another analysis of the same words. One without words removes the layer.
+    pub fn take_layer(&mut self, layer: Layer, from: &mut Self) {
+        match layer {
+            Layer::Entities => self.entities = from.entities.take(),
+            Layer::Constituency => self.constituents = from.constituents.take(),
+            _ => {}
+        }
+        for (index, word) in self.words.iter_mut().enumerate() {
+            let mut none = Word::default();
+            let from = from.words.get_mut(index).unwrap_or(&mut none);
+            match layer {
+                Layer::Lemma => word.lemma = from.lemma.take(),
+                Layer::Upos => word.upos = from.upos.take(),
+                Layer::Xpos => word.xpos = from.xpos.take(),
+                Layer::Feats => word.feats = from.feats.take(),
+                Layer::Dependency => (word.head, word.deprel) = (from.head, from.deprel.take()),
+                Layer::Tokens | Layer::Entities | Layer::Constituency => {}
+            }
+        }
+    }
 }
 
 impl fmt::Display for Layer {

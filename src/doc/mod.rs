@@ -3,6 +3,7 @@
 mod card;
 mod dependency;
 mod layer;
+mod likelihood;
 mod offsets;
 mod part;
 mod phrases;
@@ -13,6 +14,7 @@ mod tree;
 pub use card::Card;
 pub use dependency::{TreeFault, check_tree, depths, is_projective};
 pub use layer::{Column, Layer};
+pub use likelihood::{Likelihood, perplexity};
 pub use offsets::OffsetUnit;
 pub use part::{Part, Place};
 pub use phrases::{Constituent, base_label, link_parents};

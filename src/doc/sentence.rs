@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Alternatives, Constituent, Constraint, TreeFault, check_tree};
+use super::{Alternatives, Constituent, Constraint, Likelihood, TreeFault, check_tree};
 
 /// A string that stays off the heap while it is short, as words and labels are.
 pub type Text = compact_str::CompactString;
@@ -34,6 +34,9 @@ pub struct Sentence {
     pub entities: Option<Vec<Entity>>,
     pub constraints: Vec<Constraint>,
     pub alternatives: Option<Alternatives>,
+    pub likelihood: Option<Box<Likelihood>>,
+    /// A compound grammar's summary of the sentence.
+    pub latent: Option<Vec<f32>>,
     pub error: Option<SentenceError>,
 }
 
@@ -72,6 +75,7 @@ pub struct Entity {
     pub label: Text,
     pub first: usize,
     pub last: usize,
+    pub prob: Option<f32>,
 }
 
 /// A node of the enhanced graph. It is carried along, never analysed.
@@ -182,6 +186,20 @@ impl Sentence {
     pub fn tree(&self) -> Result<Vec<usize>, TreeFault> {
         let heads = self.heads().ok_or(TreeFault::Headless)?;
         check_tree(&heads).map(|()| heads)
+    }
+
+    /// From the start of the word with the id `first` to the end of `last`.
+    pub fn span_of(&self, first: usize, last: usize) -> Span {
+ self.words[first - 1].span.start..self.words[last - 1].span.end
+ }
+
+    /// For each word, the entity that it is in.
+    pub fn entities_by_word(&self) -> impl Iterator<Item = Option<&Entity>> {
+        let mut rest = self.entities.as_deref().unwrap_or_default();
+        (1..=self.words.len()).map(move |id| {
+            rest = &rest[usize::from(rest.first().is_some_and(|entity| entity.last < id))..];
+            rest.first().filter(|entity| entity.first <= id)
+        })
     }
 
     /// Every word's head, if all have one.

@@ -1,7 +1,7 @@
 //! A grammar's answers for the sentences of a job.
 
 use super::Job;
-use crate::doc::{PhraseReading, Sentence, SentenceError, is_projective};
+use crate::doc::{Likelihood, PhraseReading, Sentence, SentenceError, is_projective};
 use crate::grammar::{Answer, Grammar, Query, add_heads};
 
 /// How the words of a sentence are matched against a grammar's.
@@ -42,9 +42,14 @@ impl Job {
         answer.map_err(|error| SentenceError { code: "invalid_grammar", detail: error.to_string() })
     }
 
-    /// Gives the sentence its tags and phrases, as a model would.
+    /// Gives the sentence its tags and phrases, or its likelihood, as a model would.
     pub(super) fn parse_with(&self, grammar: &Grammar, sentence: &mut Sentence) -> Result<(), SentenceError> {
         let answer = self.ask_grammar(grammar, sentence, Matching::default(), self.grammar_query())?;
+        if self.task.likelihood {
+            let log_prob = answer.log_prob.ok_or(answer.reason.unwrap_or_default());
+            sentence.likelihood = Some(Box::new(Likelihood { log_prob, words: sentence.words.len(), surprisals: None }));
+            return Ok(());
+        }
         let Some(best) = answer.parses.first().map(|parse| parse.tree.to_sentence()) else {
             return Err(SentenceError { code: "no_parse", detail: answer.reason.unwrap_or_default() });
         };

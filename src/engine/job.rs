@@ -9,8 +9,8 @@ use super::constraints::Constraints;
 use super::{Analyser, EngineError, WrittenConstraint};
 use crate::doc::{Column, Layer, OffsetUnit, Sentence, SentenceError};
 use crate::grammar::{Grammar, Query};
-use crate::model::Model;
-use crate::model::parser::{Labels, MAX_RANKED_WORDS, Task};
+use crate::model::parser::{Labels, MAX_RANKED_WORDS};
+use crate::model::{Ability, Decoder, Model, Task};
 use crate::model::segmenter::Abbreviations;
 
 /// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
@@ -54,9 +54,41 @@ pub struct Options {
     pub confidence: bool,
     pub k: Option<usize>,
     pub constraints: Vec<WrittenConstraint>,
+    pub likelihood: bool,
+    pub decoder: Option<Decoder>,
+    pub latent: bool,
     pub extra: Extra,
     /// Lets a grammar take sentences of any length, as scoring it must.
     pub unbudgeted: bool,
+}
+
+impl Options {
+    /// The likelihood of each sentence.
+    pub fn sentence_scores(self) -> Self {
+        Self { layers: Some(Vec::new()), likelihood: true, ..self }
+    }
+
+    /// The likelihood of each document, as one sentence.
+    pub fn whole_sentence_scores() -> Self {
+        Self { sentences: Some(SentenceMode::Single), ..Self::default() }.sentence_scores()
+    }
+
+    fn check_abilities(&self, analyser: &Analyser) -> Result<(), EngineError> {
+        let asked = [
+            (Ability::Confidence, self.confidence, "confidence", "has no probabilities"),
+            (Ability::K, self.k.is_some(), "k", "gives no alternatives"),
+            (Ability::Constraints, !self.constraints.is_empty(), "constraints", "takes no constraints"),
+            (Ability::Keep, !self.keep.is_empty(), "keep", "cannot keep columns"),
+            (Ability::Decoder, self.decoder.is_some(), "decoder", "has no choice of decoder"),
+            (Ability::Latent, self.latent, "latent", "has no latent vector"),
+            (Ability::SentenceScores, self.likelihood, "model", "has no probabilities of sentences"),
+            (Ability::TreeScores, self.extra == Extra::TreeScores, "model", "has no probabilities of trees"),
+        ];
+        let abilities = analyser.abilities();
+        asked.into_iter().find(|(ability, asked, ..)| *asked && !abilities.contains(ability)).map_or(Ok(()), |(.., field, lack)| {
+            Err(EngineError::invalid(field, format!("`{}` {lack}; `/v1/models` lists what each model can do", analyser.name)))
+        })
+    }
 }
 
 pub struct Job {
@@ -74,6 +106,7 @@ pub struct Job {
 
 impl Job {
     pub fn new(analyser: Analyser, options: Options) -> Result<Arc<Self>, EngineError> {
+        options.check_abilities(&analyser)?;
         let Options {
             layers,
             sentences,
@@ -84,7 +117,7 @@ impl Job {
             confidence,
             k,
             constraints,
-            extra,
+            likelihood, decoder, latent, extra,
             unbudgeted,
         } = options;
         let (available, Analyser { name, model, grammar }) = (analyser.layers(), analyser);
@@ -115,15 +148,10 @@ impl Job {
                 "only trees have alternatives; ask for `dependency` or `constituency`",
             ));
         }
-        if grammar.is_some() && (!constraints.is_empty() || !keep.is_empty()) {
-            return Err(EngineError::invalid("model", "a grammar takes neither `constraints` nor `keep`"));
-        } else if confidence && grammar.as_ref().is_some_and(|grammar| !grammar.rules.probabilistic) {
-            return Err(EngineError::invalid("confidence", "the grammar has no probabilities"));
-        }
         let no_labels = Labels::default();
         let constraints = Constraints::new(
             &constraints,
-            model.parser.as_ref().map_or(&no_labels, |parser| parser.labels()),
+            model.annotator.as_ref().and_then(|annotator| annotator.labels()).unwrap_or(&no_labels),
             &layers,
         )?;
         let unusable = |word: &String| {
@@ -134,7 +162,7 @@ impl Job {
             return Err(EngineError::invalid(format!("abbreviations[{index}]"), cause));
         }
         let (task, abbreviations) =
-            (Task { layers, keep, projective, confidence, k }, Abbreviations::new(&abbreviations));
+            (Task { layers, keep, projective, confidence, k, likelihood, decoder, latent }, Abbreviations::new(&abbreviations));
         Ok(Arc::new(Self {
             name,
             model,
@@ -151,7 +179,12 @@ impl Job {
 
     /// The time that a sentence of this many words takes, in words of ordinary text.
     pub(super) fn cost(&self, words: usize) -> usize {
-        if let Some(grammar) = &self.grammar {
+        if self.extra == Extra::TreeScores {
+            let summed = words.min(MAX_SUMMED_WORDS).pow(2);
+            let network = self.model.annotator.as_ref().filter(|_| self.grammar.is_none());
+            let with_sums = Task { confidence: true, ..Task::default() };
+            return words + network.map_or(0, |network| network.cost(summed.isqrt(), &with_sums) + summed / 16);
+        } else if let Some(grammar) = &self.grammar {
             let query = if let Extra::Grammar(query) = self.extra { query } else { self.grammar_query() };
             let refused = !self.unbudgeted && grammar.over_budget(words, query.count).is_some();
             return words
@@ -161,17 +194,8 @@ impl Job {
                     (grammar.effort(words, query) / GRAMMAR_WORK_FOR_A_WORD) as usize
                 };
         }
-        let (parsed, k) = (words.min(MAX_WORDS), self.task.k.map_or(0, NonZeroUsize::get));
-        let (plain, pairs) = (words * (1 + parsed / 100), parsed * parsed);
-        let all_labels = if k > 0 || self.extra == Extra::TreeScores { pairs / 16 } else { 0 };
-        let ranking = if k > 0 { (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
-        let sums = if self.task.confidence || self.extra == Extra::TreeScores {
-            words / 2 + pairs * parsed / 8000
-        } else {
-            0
-        };
-        let eisner = if self.task.projective { pairs * parsed / 50_000 } else { 0 };
-        plain + all_labels + ranking + sums + eisner
+        let annotator = self.model.annotator.as_ref().filter(|_| self.task.goes_beyond_words());
+        annotator.map_or(0, |annotator| annotator.cost(words.min(MAX_WORDS), &self.task)).max(words)
     }
 
     /// What it takes whatever its input.
@@ -183,7 +207,8 @@ impl Job {
 
     pub(super) fn grammar_query(&self) -> Query {
         Query {
-            parses: self.task.k.map_or(1, NonZeroUsize::get),
+            parses: if self.task.likelihood { 0 } else { self.task.k.map_or(1, NonZeroUsize::get) },
+ log_prob: self.task.likelihood,
             marginals: self.task.confidence,
             ..Query::default()
         }

@@ -15,10 +15,10 @@ pub use constraints::WrittenConstraint;
 pub use grammars::{Matching, to_dependencies};
 pub use job::{Extra, Job, MAX_SUMMED_WORDS, MAX_WORDS, Options, SentenceMode, checked_k, too_long};
 pub use lane::{Lane, all_threads};
-pub use models::{Analyser, DEFAULT_MODEL, LoadError, Models};
+pub use models::{Analyser, DEFAULT_MODEL, DEFAULT_SCORER, LoadError, Models};
 pub use pipeline::{Batch, Content, Prepared, Source};
-pub use reading::{BlockReader, Input};
-pub use scoring::{Gold, ScoringError, judge_model, score_model};
+pub use reading::{BlockReader, Input, read_record};
+pub use scoring::{Gold, ScoringError, bare, judge_model, judge_pairs, model_perplexity, pair_sources, predict, score_model};
 pub use stream::analyze_stream;
 
 use crate::doc::Layer;

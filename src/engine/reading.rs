@@ -5,7 +5,7 @@ use std::io::Read;
 use serde::Deserialize;
 
 use super::{Content, Job, SentenceMode, Source};
-use crate::format::{Lines, ReadError, conllu};
+use crate::format::{Lines, ReadError, conllu, json};
 
 /// A block ends at the first natural boundary after this, or sooner if the input pauses.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -123,8 +123,8 @@ impl<'a, R: Read> BlockReader<'a, R> {
         loop {
             match self.lines.advance() {
                 Ok(true) if self.lines.record().is_empty() => {}
-                Ok(true) => match source(self.lines.record()) {
-                    Ok(source) => sources.push(source),
+                Ok(true) => match read_record(self.lines.record()) {
+                    Ok((id, text)) => sources.push(Source::whole(id, Content::Text(text))),
                     Err(cause) => skip(self.lines.error(cause)),
                 },
                 Ok(false) => self.ended = true,
@@ -139,19 +139,14 @@ impl<'a, R: Read> BlockReader<'a, R> {
     }
 }
 
-fn source(line: &str) -> Result<Source, String> {
-    if !line.starts_with('{') {
-        return Err("expected a JSON object with `text`".into());
-    }
-    let mut reader = serde_json::Deserializer::from_str(line);
-    let record = serde_path_to_error::deserialize(&mut reader);
-    let Record { id, text } = record.map_err(|error| error.to_string().replace(" at line 1 ", " at "))?;
-    reader.end().map_err(|_| "more follows the object; put each on a line of its own")?;
+/// The id and the text on a line of JSON.
+pub fn read_record(line: &str) -> Result<(Option<String>, String), String> {
+    let Record { id, text } = json::read_line(line, "`text`")?;
     let id = match id {
         serde_json::Value::Null => None,
         serde_json::Value::String(id) => Some(id),
         serde_json::Value::Number(id) => Some(id.to_string()),
         _ => return Err("`id` must be a string or a number".into()),
     };
-    Ok(Source::whole(id, Content::Text(text)))
+    Ok((id, text))
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{Analyser, Content, EngineError, Job, Lane, Options, Prepared, Source};
-use crate::doc::{Layer, Sentence, Word};
-use crate::eval::{Judgements, Mismatch, Report, judge, raw_text, score_brackets, score_conll};
+use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
+use crate::eval::{Judgements, Mismatch, PairReport, Report, report_pairs, judge, raw_text, score_brackets, score_conll, score_entities};
+use crate::format::pairs::Pair;
 
 #[derive(Clone, Copy)]
 pub enum Gold<'a> {
@@ -14,6 +15,8 @@ pub enum Gold<'a> {
     Words(&'a [Sentence]),
     /// Phrase trees, of which the model gets the words, and the labels that do not count.
     Trees(&'a [Sentence], &'a [String]),
+    /// Entities, of which the model gets the words.
+    Entities(&'a [Sentence]),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -25,30 +28,40 @@ pub enum ScoringError {
 }
 
 /// The sentences with nothing but their words.
-fn bare(sentences: &[Sentence]) -> Content {
-    let bare = |sentence: &Sentence| Sentence {
+pub fn bare<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Content {
+    let bare = |sentence: &Sentence| {
+ let mut bare = Sentence {
         words: sentence.words.iter().map(|word| Word::new(word.form.clone())).collect(),
         multiword_tokens: sentence.multiword_tokens.clone(),
         ..Sentence::default()
     };
-    Content::Sentences(sentences.iter().map(bare).collect())
+ bare.rebuild_text();
+ bare
+};
+    Content::Sentences(sentences.into_iter().map(bare).collect())
 }
 
-fn predict(lane: &Lane, job: &Arc<Job>, content: Content) -> Result<Vec<Sentence>, EngineError> {
-    let analysis = Prepared::new(job, vec![Source::whole(None, content)])?.analyze(lane, Ok);
+pub fn predict(lane: &Lane, job: &Arc<Job>, content: Content) -> Result<Vec<Sentence>, EngineError> {
+    predict_all(lane, job, vec![Source::whole(None, content)])
+}
+
+fn predict_all(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<Sentence>, EngineError> {
+    let analysis = Prepared::new(job, sources)?.analyze(lane, Ok);
     Ok(futures::executor::block_on(analysis)?.into_iter().flatten().flat_map(|part| part.sentences).collect())
 }
 
 pub fn score_model(lane: &Lane, analyser: &Analyser, gold: Gold) -> Result<Report, ScoringError> {
     let layers = match gold {
         Gold::Trees(..) => vec![Layer::Constituency],
-        _ => analyser.column_layers(),
+        Gold::Entities(_) => vec![Layer::Entities],
+        _ => analyser.column_layers(false),
     };
     let job =
         Job::new(analyser.clone(), Options { layers: Some(layers), unbudgeted: true, ..Options::default() })?;
     Ok(match gold {
         Gold::Text(gold) => score_conll(gold, &predict(lane, &job, Content::Text(raw_text(gold)))?)?,
         Gold::Words(gold) => score_conll(gold, &predict(lane, &job, bare(gold))?)?,
+        Gold::Entities(gold) => score_entities(gold, &predict(lane, &job, bare(gold))?)?,
         Gold::Trees(gold, ignored) => score_brackets(gold, &predict(lane, &job, bare(gold))?, ignored)?,
     })
 }
@@ -58,7 +71,44 @@ pub fn judge_model(
     lane: &Lane,
     analyser: &Analyser,
     gold: &[Sentence],
-) -> Result<[Judgements; 4], EngineError> {
+) -> Result<[Judgements; 5], EngineError> {
     let job = Job::new(analyser.clone(), Options { confidence: true, ..Options::default() })?;
     Ok(judge(gold, &predict(lane, &job, bare(gold))?))
+}
+
+/// A document for each sentence of the pairs, to go with [`Options::whole_sentence_scores`].
+pub fn pair_sources(pairs: impl Iterator<Item = [String; 2]>) -> Result<Vec<Source>, EngineError> {
+    let source = |(index, text): (usize, String)| match text.trim().is_empty() {
+        true => Err(EngineError::invalid(format!("pairs[{}].{}", index / 2, ["good", "bad"][index % 2]), "a sentence cannot be blank")),
+        false => Ok(Source::whole(None, Content::Text(text))),
+    };
+    pairs.flatten().enumerate().map(source).collect()
+}
+
+fn likelihoods(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<Likelihood>, EngineError> {
+    let of = |sentence: Sentence| {
+        let cause = sentence.error.map_or_else(String::new, |error| error.detail);
+        sentence.likelihood.map(|likelihood| *likelihood).ok_or_else(|| EngineError::invalid("model", format!("it cannot score a sentence: {cause}")))
+    };
+    predict_all(lane, job, sources)?.into_iter().map(of).collect()
+}
+
+pub fn judge_pairs(lane: &Lane, analyser: &Analyser, pairs: &[Pair]) -> Result<PairReport, EngineError> {
+    let job = Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::whole_sentence_scores() })?;
+    let scores = likelihoods(lane, &job, pair_sources(pairs.iter().map(|pair| [pair.good.clone(), pair.bad.clone()]))?)?;
+    Ok(report_pairs(pairs, &scores.as_chunks().0.iter().map(|[good, bad]| good.is_above(bad)).collect::<Vec<_>>()))
+}
+
+/// Over the gold sentences that have any probability; and how many have none.
+pub fn model_perplexity(lane: &Lane, analyser: &Analyser, gold: &[Sentence]) -> Result<(f64, usize), EngineError> {
+    let job = Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::default() }.sentence_scores())?;
+    let content = Content::Sentences(gold.iter().filter(|sentence| !sentence.words.is_empty()).cloned().collect());
+    let (mut total, mut words, mut impossible) = (0.0, 0, 0);
+    for likelihood in likelihoods(lane, &job, vec![Source::whole(None, content)])? {
+        match likelihood.log_prob {
+            Ok(log_prob) => (total, words) = (total + log_prob, words + likelihood.words),
+            Err(_) => impossible += 1,
+        }
+    }
+    Ok((perplexity(total, words), impossible))
 }

@@ -1,17 +1,17 @@
 //! How well a model's probabilities say how often it is right.
 
-use crate::doc::Sentence;
+use crate::doc::{Entity, Sentence};
 
 const BINS: usize = 15;
-pub const KINDS: [&str; 4] = ["Tags", "Heads", "Relations", "Constituents"];
+pub const KINDS: [&str; 5] = ["Tags", "Heads", "Relations", "Constituents", "Entities"];
 
 /// Predictions, each with its probability and whether it was right.
 #[derive(Clone, Default)]
 pub struct Judgements(pub Vec<(f32, bool)>);
 
 /// Those of each of the [`KINDS`]. The system must have had the gold words.
-pub fn judge(gold: &[Sentence], system: &[Sentence]) -> [Judgements; 4] {
-    let mut kinds: [Judgements; 4] = Default::default();
+pub fn judge(gold: &[Sentence], system: &[Sentence]) -> [Judgements; 5] {
+    let mut kinds: [Judgements; 5] = Default::default();
     for (gold, system) in gold.iter().zip(system) {
         for (gold, word) in gold.words.iter().zip(&system.words) {
             kinds[0].0.extend(
@@ -25,6 +25,10 @@ pub fn judge(gold: &[Sentence], system: &[Sentence]) -> [Judgements; 4] {
                     .filter(|_| gold.deprel.is_some())
                     .map(|prob| (prob, gold.deprel == word.deprel)),
             );
+        }
+        if let (Some(gold), Some(entities)) = (&gold.entities, &system.entities) {
+            let right = |entity: &Entity| gold.contains(&Entity { prob: None, ..entity.clone() });
+            kinds[4].0.extend(entities.iter().filter_map(|entity| Some((entity.prob?, right(entity)))));
         }
         if let (Some(chains), Some(phrases)) = (gold.chains(), &system.constituents) {
             kinds[3].0.extend(phrases.iter().filter_map(|phrase| {

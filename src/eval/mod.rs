@@ -3,11 +3,13 @@
 mod alignment;
 mod calibration;
 mod conll;
+mod pairs;
 mod report;
 mod spans;
 
 pub use calibration::{Judgements, KINDS, judge};
 pub use conll::{raw_text, score_conll};
+pub use pairs::{PairReport, report_pairs};
 pub use report::{Evaluation, Report};
 pub use spans::{score_brackets, score_entities};
 

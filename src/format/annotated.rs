@@ -12,12 +12,17 @@ pub enum AnnotationFormat {
 }
 
 impl AnnotationFormat {
-    /// By the first line that is no comment: a bracket starts a tree, and CoNLL-U has more columns than IOB.
-    pub fn of(file: &[u8]) -> Self {
+    /// The first that is no comment.
+    pub fn first_line(file: &[u8]) -> &str {
         let text = file.utf8_chunks().next().map_or("", |chunk| without_bom(chunk.valid()));
-        match text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')) {
-            Some(line) if line.starts_with('(') => Self::Brackets,
-            Some(line) if line.split_whitespace().count() <= 6 => Self::Iob,
+        text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default()
+    }
+
+    /// By the first line: a bracket starts a tree, and CoNLL-U has more columns than IOB.
+    pub fn of(file: &[u8]) -> Self {
+        match Self::first_line(file) {
+            line if line.starts_with('(') => Self::Brackets,
+            line if (1..=6).contains(&line.split_whitespace().count()) => Self::Iob,
             _ => Self::Conllu,
         }
     }

@@ -42,22 +42,22 @@ pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
             [form, .., tag] => (form, tag),
             [_] => return Err(lines.error("expected a word and its tag, separated by a tab")),
         };
-        let (kind, label) = split_tag(tag)
-            .ok_or_else(|| lines.error(format!("expected a tag such as O, B-PER or I-PER, found `{tag}`")))?;
+        let tag = split_tag(tag).ok_or_else(|| lines.error(format!("expected a tag such as O, B-PER or I-PER, found `{tag}`")))?;
         words.push(Word::new(form));
-        match entities.last_mut().filter(|entity| open && entity.label == label) {
-            Some(entity) if matches!(kind, 'I' | 'E') => entity.last = words.len(),
-            _ => entities.extend((kind != 'O').then(|| Entity {
-                label: label.into(),
-                first: words.len(),
-                last: words.len(),
-            })),
-        }
-        open = matches!(kind, 'B' | 'I');
+        add_tag(&mut entities, &mut open, words.len(), tag);
     }
 }
 
-fn split_tag(tag: &str) -> Option<(char, &str)> {
+/// `open` says whether the word before is in an entity that may go on.
+pub(super) fn add_tag(entities: &mut Vec<Entity>, open: &mut bool, id: usize, (kind, label): (char, &str)) {
+    match entities.last_mut().filter(|entity| *open && entity.label == label) {
+        Some(entity) if matches!(kind, 'I' | 'E') => entity.last = id,
+        _ => entities.extend((kind != 'O').then(|| Entity { label: label.into(), first: id, last: id, prob: None })),
+    }
+    *open = matches!(kind, 'B' | 'I');
+}
+
+pub(super) fn split_tag(tag: &str) -> Option<(char, &str)> {
     match (tag.chars().next()?.to_ascii_uppercase(), tag.get(1..)?) {
         ('O', "") => Some(('O', "")),
         (kind @ ('B' | 'I' | 'E' | 'S'), rest) => {

@@ -41,7 +41,14 @@ pub struct Sentence<'a> {
     constituents: Option<Vec<Constituent<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
+    entities: Option<Vec<Entity<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     alternatives: Option<Alternatives<'a>>,
+    /// With `latent`: the mean of a compound grammar's belief about the sentence's vector.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    latent: Option<&'a [f32]>,
     /// Whether no two arcs cross. Only `/v1/convert` gives this.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -124,6 +131,22 @@ struct Constituent<'a> {
     prob: Option<f32>,
 }
 
+/// A name over the words `first` to `last`.
+#[derive(Serialize, ToSchema)]
+struct Entity<'a> {
+    /// For English, `PER`, `LOC` or `ORG`.
+    label: &'a str,
+    text: &'a str,
+    first: usize,
+    last: usize,
+    start: usize,
+    end: usize,
+    /// With `confidence`: the probability that exactly these words are an entity with this label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    prob: Option<f32>,
+}
+
 /// The `k` likeliest trees of each kind, in order.
 #[derive(Serialize, ToSchema)]
 struct Alternatives<'a> {
@@ -198,7 +221,17 @@ impl<'a> Sentence<'a> {
                     prob,
                 }
             };
+        let entity = |&doc::Entity { ref label, first, last, prob }: &'a doc::Entity| Entity {
+            label,
+            text: &sentence.text[sentence.span_of(first, last)],
+            first,
+            last,
+            start: words[first - 1].start,
+            end: words[last - 1].end,
+            prob,
+        };
         Self {
+            entities: sentence.entities.as_ref().map(|entities| entities.iter().map(entity).collect()),
             text: &sentence.text,
             start: sentence.start,
             end: offset(sentence.text.len()),
@@ -209,6 +242,7 @@ impl<'a> Sentence<'a> {
                 .alternatives
                 .as_ref()
                 .map(|readings| Alternatives::new(readings, sentence)),
+            latent: sentence.latent.as_deref(),
             projective: None,
             error: sentence.error.as_ref().map(Into::into),
             words,
@@ -249,6 +283,17 @@ impl<'a> Alternatives<'a> {
                 .map(|readings| readings.iter().map(constituency).collect()),
         }
     }
+}
+
+/// Reads a line of JSON that must be an object with these `fields`. The error names the field at fault.
+pub fn read_line<T: serde::de::DeserializeOwned>(line: &str, fields: &str) -> Result<T, String> {
+    if !line.starts_with('{') {
+        return Err(format!("expected a JSON object with {fields}"));
+    }
+    let mut reader = serde_json::Deserializer::from_str(line);
+    let record = serde_path_to_error::deserialize(&mut reader).map_err(|error| error.to_string().replace(" at line 1 ", " at "))?;
+    reader.end().map_err(|_| "more follows the object; put each on a line of its own")?;
+    Ok(record)
 }
 
 /// Reads an optional count or index. To JSON Schema `2.0` is an integer too, and some clients send it so.

@@ -8,6 +8,7 @@ pub mod iob;
 pub mod json;
 mod lines;
 mod output;
+pub mod pairs;
 pub mod spacy;
 pub mod svg;
 

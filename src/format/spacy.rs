@@ -12,6 +12,8 @@ pub struct Doc<'a> {
     sents: Vec<Extent>,
     tokens: Vec<Token<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    ents: Option<Vec<Span<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     spans: Option<Spans<'a>>,
 }
 
@@ -91,6 +93,7 @@ impl<'a> Doc<'a> {
         };
 
         let (mut tokens, mut sents, mut constituents, mut end) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut ents = None;
         for sentence in sentences {
             let in_text = |span: Range<usize>| sentence.start + span.start..sentence.start + span.end;
             let depths = sentence
@@ -116,13 +119,16 @@ impl<'a> Doc<'a> {
             }
             attachments.into_iter().for_each(|(id, head)| tokens[id].head = Some(token_of[head - 1]));
             sents.push(extent(in_text(0..sentence.text.len())));
-            constituents.extend(sentence.constituents.iter().flatten().map(|phrase| {
-                let span =
-                    sentence.words[phrase.first - 1].span.start..sentence.words[phrase.last - 1].span.end;
-                Span { extent: extent(in_text(span)), label: &phrase.label, kb_id: "" }
-            }));
+            let span = |first, last, label: &'a str| Span { extent: extent(in_text(sentence.span_of(first, last))), label, kb_id: "" };
+            constituents.extend(sentence.constituents.iter().flatten().map(|phrase| span(phrase.first, phrase.last, &phrase.label)));
+            if let Some(entities) = &sentence.entities {
+                let ents: &mut Vec<Span> = ents.get_or_insert_default();
+                ents.extend(entities.iter().map(|entity| span(entity.first, entity.last, &entity.label)));
+            }
         }
         push_space(&mut tokens, end..text.len());
-        Self { text, sents, tokens, spans: (!constituents.is_empty()).then_some(Spans { constituents }) }
+        // Two entities can share a multiword token, and spaCy lets a token be in only one.
+        ents.iter_mut().for_each(|ents| ents.dedup_by(|next, kept| next.extent.start < kept.extent.end));
+        Self { text, sents, tokens, ents, spans: (!constituents.is_empty()).then_some(Spans { constituents }) }
     }
 }

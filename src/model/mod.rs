@@ -1,34 +1,54 @@
-//! A model: a segmenter and a parser, with the card that describes them.
+//! A model: a segmenter and an annotator of some kind, with the card that describes them.
 
+mod annotator;
+pub mod entities;
+pub mod language;
 pub mod parser;
 pub mod segmenter;
+pub mod subwords;
 pub mod vocabulary;
 
 use std::sync::Arc;
 
-use parser::Parser;
+pub use annotator::{Ability, Annotator, Decoder, Task};
 use segmenter::Segmenter;
 use vocabulary::Pieces;
 
 use crate::doc::{Card, Layer};
 use crate::nn::{TensorError, Tensors};
 
+type Loader = fn(&Tensors, Option<Arc<Pieces>>) -> Result<Box<dyn Annotator>, TensorError>;
+
+/// Each kind of annotator, by the name of the header that its file has.
+const KINDS: &[(&str, Loader)] = &[
+    (parser::NAME, |tensors, pieces| Ok(Box::new(parser::Parser::load(tensors, pieces)?))),
+    (language::NAME, |tensors, _| Ok(Box::new(language::LanguageModel::load(tensors)?))),
+];
+
 pub struct Model {
     pub card: Card,
-    pub segmenter: Segmenter,
-    pub parser: Option<Parser>,
+    pub segmenter: Arc<Segmenter>,
+    pub annotator: Option<Box<dyn Annotator>>,
 }
 
 impl Model {
-    /// The large tables stay in the tensors' memory.
-    pub fn from_tensors(tensors: &Tensors, card: Card) -> Result<Self, TensorError> {
+    /// A model without a segmenter borrows `spare`. The large tables stay in the tensors' memory.
+    pub fn from_tensors(tensors: &Tensors, card: Card, spare: Option<&Arc<Segmenter>>) -> Result<Self, TensorError> {
         let pieces = Pieces::load(tensors)?.map(Arc::new);
-        let parser =
-            tensors.shape(parser::NAME).map(|_| Parser::load(tensors, pieces.clone())).transpose()?;
-        Ok(Self { card, segmenter: Segmenter::load(tensors, pieces)?, parser })
+        let kind = KINDS.iter().find(|(name, _)| tensors.shape(name).is_some());
+        let annotator = kind.map(|(_, load)| load(tensors, pieces.clone())).transpose()?;
+        let segmenter = match spare.filter(|_| annotator.is_some() && tensors.shape(segmenter::NAME).is_none()) {
+            Some(spare) => spare.clone(),
+            None => Arc::new(Segmenter::load(tensors, pieces)?),
+        };
+        Ok(Self { card, segmenter, annotator })
     }
 
+    pub fn is_in(tensors: &Tensors) -> bool {
+ KINDS.iter().any(|(name, _)| tensors.shape(name).is_some())
+ }
+
     pub fn layers(&self) -> Vec<Layer> {
-        std::iter::once(Layer::Tokens).chain(self.parser.iter().flat_map(Parser::layers)).collect()
+        std::iter::once(Layer::Tokens).chain(self.annotator.iter().flat_map(|annotator| annotator.layers())).collect()
     }
 }

@@ -7,8 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::subwords::Subwords;
 use crate::doc::plain_quote;
-use crate::nn::{Encoder, EncoderInput, EncoderShape, Layout, PIECE_TABLE, TensorError, Tensors};
+use crate::nn::{Encoder, EncoderInput, EncoderShape, Layout, PIECE_TABLE, Reading, TensorError, Tensors};
 
 /// A longer word is known by its two ends, so the work for a word has a bound.
 const END_CHARACTERS: usize = 20;
@@ -47,6 +48,32 @@ pub fn is_invisible(character: char) -> bool {
     matches!(character, '\u{fe00}'..='\u{fe0f}') || character.general_category() == GeneralCategory::Format
 }
 
+/// A treebank's escapes are undone, and a long word loses its middle.
+fn seen_characters(form: &str) -> impl Iterator<Item = char> {
+    let form = match form {
+        "``" | "''" => "\"",
+        "-LRB-" => "(",
+        "-RRB-" => ")",
+        _ => form,
+    };
+    if form.len() <= 2 * END_CHARACTERS {
+        return form.chars().chain("".chars());
+    }
+    let head = form.char_indices().nth(END_CHARACTERS).map_or(form.len(), |(at, _)| at);
+    let tail = form[head..].char_indices().nth_back(END_CHARACTERS - 1).map_or(head, |(at, _)| head + at);
+    form[..head].chars().chain(form[tail..].chars())
+}
+
+/// One position of an encoder's input.
+#[derive(Clone, Copy)]
+pub struct Position<'a> {
+    pub form: &'a str,
+    /// A feature of the network's own.
+    pub context: u8,
+    /// Whether it touches the position before.
+    pub attached: bool,
+}
+
 /// One word's spelling, reduced to what the networks see. Reused from word to word.
 #[derive(Default)]
 pub struct Spelling {
@@ -59,15 +86,7 @@ impl Spelling {
     pub fn set(&mut self, form: &str) {
         self.folded.clear();
         self.shape.clear();
-        let form = match form {
-            "``" | "''" => "\"",
-            "-LRB-" => "(",
-            "-RRB-" => ")",
-            _ => form,
-        };
-        let head = form.char_indices().nth(END_CHARACTERS).map_or(form.len(), |(at, _)| at);
-        let tail = form[head..].char_indices().nth_back(END_CHARACTERS - 1).map_or(head, |(at, _)| head + at);
-        let characters = form[..head].chars().chain(form[tail..].chars());
+        let characters = seen_characters(form);
         if form.is_ascii() {
             characters.for_each(|character| self.push(character));
         } else {
@@ -207,6 +226,8 @@ pub struct Vocabulary {
     features: Index,
     feature_count: usize,
     pieces: Option<Arc<Pieces>>,
+    /// A network that has these has no use for `pieces`.
+    subwords: Option<Subwords>,
 }
 
 impl Vocabulary {
@@ -216,7 +237,7 @@ impl Vocabulary {
 
     pub fn load(network: &str, tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
         let keys = tensors.list(&format!("{network}.features.keys"))?;
-        Ok(Self { features: Index::new(&keys), feature_count: keys.len(), pieces })
+        Ok(Self { features: Index::new(&keys), feature_count: keys.len(), pieces, subwords: Subwords::load(network, tensors)? })
     }
 
     pub fn encoder(
@@ -226,19 +247,28 @@ impl Vocabulary {
         shape: EncoderShape,
     ) -> Result<Encoder, TensorError> {
         shape.check().map_err(|cause| TensorError::invalid(network, cause))?;
-        Ok(Encoder::new(
-            layout,
-            network,
-            shape,
-            self.feature_count,
-            self.pieces.as_ref().map(|pieces| pieces.shape),
-        ))
+        let reading = match &self.subwords {
+            Some(subwords) => {
+                let unmarked = || TensorError::invalid(network, "its tokenizer must mark both ends of a sentence");
+                Some(Reading::Transformer(subwords.shape, subwords.marks().ok_or_else(unmarked)?))
+            }
+            None => self.pieces.as_ref().map(|pieces| Reading::Table(pieces.shape)),
+        };
+        Ok(Encoder::new(layout, network, shape, self.feature_count, reading))
     }
 
-    pub fn push(&self, input: &mut EncoderInput, spelling: &mut Spelling, context: u8, hidden: Hidden) {
-        let keys = spelling.keys(context).skip(usize::from(hidden.word));
+    pub fn has_transformer(&self) -> bool {
+        self.subwords.is_some()
+    }
+
+    pub fn push(&self, input: &mut EncoderInput, spelling: &mut Spelling, position: Position, hidden: Hidden) {
+        spelling.set(position.form);
+        let keys = spelling.keys(position.context).skip(usize::from(hidden.word));
         input.features.push(keys.filter_map(|key| self.features.get(key)));
-        if let Some(pieces) = &self.pieces {
+        if let Some(subwords) = &self.subwords {
+            let characters = seen_characters(position.form).filter(|&character| character.is_ascii() || !is_invisible(character));
+            input.pieces.push(subwords.of_word(characters.nfc(), position.attached));
+        } else if let Some(pieces) = &self.pieces {
             let ends = if hidden.pieces { [None; 2] } else { pieces.ends(spelling) };
             ends.into_iter().for_each(|piece| input.pieces.push(piece));
         }

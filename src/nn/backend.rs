@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Linear, Norm, Param};
+use super::{Gelu, Linear, Norm, Param};
 
 pub trait Backend {
     /// A matrix with a row for each position.
@@ -19,7 +19,10 @@ pub trait Backend {
     fn score_pairs(&mut self, sides: [&Self::Rows; 2], bias: Param, sequences: &Sequences) -> Self::Rows;
     /// For each pair of row numbers, the two rows end to end.
     fn join(&mut self, input: &Self::Rows, pairs: &[[usize; 2]]) -> Self::Rows;
+    fn gelu(&mut self, input: Self::Rows, kind: Gelu) -> Self::Rows;
     fn add(&mut self, left: Self::Rows, right: Self::Rows) -> Self::Rows;
+    /// The end of a residual branch: `state + dropout(linear(input))`.
+    fn add_linear(&mut self, state: Self::Rows, input: &Self::Rows, layer: Linear) -> Self::Rows;
     /// Does nothing outside training.
     fn dropout(&mut self, input: Self::Rows) -> Self::Rows;
 }

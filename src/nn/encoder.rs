@@ -3,14 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Activation::{Identity, Relu};
-use super::{Backend, Bags, Init, Layout, Linear, Norm, Param, Role, Sequences};
+use super::{Backend, Bags, DISTANCES, Init, Layout, Linear, Norm, Param, Role, Sequences, Transformer, TransformerShape};
 use crate::simd::LANES;
 
 /// The pretrained vectors of word pieces. All the encoders of a model share them.
 pub const PIECE_TABLE: &str = "pieces";
-/// Positions further apart than this share one bias.
-const MAX_DISTANCE: usize = 16;
-const DISTANCES: usize = 2 * MAX_DISTANCE + 1;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,13 +45,27 @@ pub struct EncoderInput {
     pub sequences: Sequences,
     /// A bag for each position.
     pub features: Bags,
-    /// Two bags for each position: its first word piece and its last.
+    /// For a table, two bags for each position: its first piece and its last. For a transformer, one bag of all.
     pub pieces: Bags,
+}
+
+/// What an encoder makes of a word's pieces.
+#[derive(Clone, Copy)]
+pub enum Reading {
+    /// Looks them up in [`PIECE_TABLE`], which has this shape.
+    Table([usize; 2]),
+    /// Reads them in their sequence, which starts and ends with these marks.
+    Transformer(TransformerShape, [u32; 2]),
+}
+
+enum Reader {
+    Table(Param),
+    Transformer(Transformer, [u32; 2]),
 }
 
 pub struct Encoder {
     features: Param,
-    pieces: Option<(Param, Linear)>,
+    pieces: Option<(Reader, Linear)>,
     blocks: Vec<(Local, Option<Attention>)>,
     norm: Norm,
 }
@@ -79,14 +90,20 @@ impl Encoder {
         name: &str,
         shape: EncoderShape,
         features: usize,
-        pieces: Option<[usize; 2]>,
+        pieces: Option<Reading>,
     ) -> Self {
         let EncoderShape { width, hidden, .. } = shape;
         let init = Init::Normal { deviation: 0.1 };
         let features = layout.param(format!("{name}.features"), [features, width], Role::Table, init);
-        let pieces = pieces.map(|table| {
-            let projection = layout.linear(&format!("{name}.pieces"), [2 * table[1], width], 0.5);
-            (layout.param(PIECE_TABLE, table, Role::Table, Init::Frozen), projection)
+        let pieces = pieces.map(|reading| {
+            let (reader, read) = match reading {
+                Reading::Table(table) => (Reader::Table(layout.param(PIECE_TABLE, table, Role::Table, init)), table[1]),
+                Reading::Transformer(shape, marks) => {
+                    let transformer = Transformer::new(layout, &Self::transformer_name(name), shape);
+                    (Reader::Transformer(transformer, marks), shape.width)
+                }
+            };
+            (reader, layout.linear(&format!("{name}.pieces"), [2 * read, width], 0.5))
         });
         let block = |index| {
             let name = |part| format!("{name}.{index}.{part}");
@@ -103,7 +120,7 @@ impl Encoder {
                     name("attention.bias"),
                     [shape.heads, DISTANCES],
                     Role::Small,
-                    Init::Slopes,
+                    Init::Attention { sloped: true, causal: false },
                 ),
                 output: layout.linear(&name("attention.output"), [width, width], 0.4),
             });
@@ -113,13 +130,24 @@ impl Encoder {
         Self { features, pieces, blocks, norm: layout.norm(&format!("{name}.norm"), width) }
     }
 
+    pub fn transformer_name(network: &str) -> String {
+        format!("{network}.transformer")
+    }
+
     pub fn encode<B: Backend>(&self, nn: &mut B, input: &EncoderInput) -> B::Rows {
         let mut state = nn.embed(self.features, &input.features);
-        if let Some((table, projection)) = self.pieces {
-            let pairs: Vec<_> = (0..input.features.len()).map(|row| [2 * row, 2 * row + 1]).collect();
-            let pieces = nn.embed(table, &input.pieces);
-            let joined = nn.join(&pieces, &pairs);
-            let projected = nn.linear(&joined, projection, Identity);
+        if let Some((reader, projection)) = &self.pieces {
+            let ends = match reader {
+                Reader::Table(table) => {
+                    let pairs: Vec<_> = (0..input.features.len()).map(|row| [2 * row, 2 * row + 1]).collect();
+                    let pieces = nn.embed(*table, &input.pieces);
+                    nn.join(&pieces, &pairs)
+                }
+                Reader::Transformer(transformer, marks) => {
+                    transformer.encode_words(nn, &input.pieces, &input.sequences, *marks)
+                }
+            };
+            let projected = nn.linear(&ends, *projection, Identity);
             state = nn.add(state, projected);
         }
         state = nn.dropout(state);
@@ -127,16 +155,12 @@ impl Encoder {
             let mut change = nn.norm(&state, local.norm);
             change = nn.convolve(&change, local.kernel, &input.sequences);
             change = nn.linear(&change, local.up, Relu);
-            change = nn.linear(&change, local.down, Identity);
-            change = nn.dropout(change);
-            state = nn.add(state, change);
+            state = nn.add_linear(state, &change, local.down);
             if let Some(attention) = attention {
                 let mut change = nn.norm(&state, attention.norm);
                 change = nn.linear(&change, attention.input, Identity);
                 change = nn.attend(&change, attention.bias, &input.sequences);
-                change = nn.linear(&change, attention.output, Identity);
-                change = nn.dropout(change);
-                state = nn.add(state, change);
+                state = nn.add_linear(state, &change, attention.output);
             }
         }
         let output = nn.norm(&state, self.norm);

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use rten_simd::SimdOp;
-use rten_vecmath::{Sum, SumSquareSub};
+use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::{Isa, SimdOp};
 
 use super::{Activation, Bags, Matrix, Sequences, dense_product};
 use crate::simd::{self, LANES, vectorized};
@@ -33,21 +33,57 @@ pub fn linear(input: &Matrix, weight: &Matrix, bias: &[f32], activation: Activat
     out
 }
 
-/// A row's mean, and one over its standard deviation.
-pub fn moments(row: &[f32]) -> (f32, f32) {
-    let mean = Sum::new(row).dispatch() / row.len() as f32;
-    (mean, 1.0 / (SumSquareSub::new(row, mean).dispatch() / row.len() as f32 + 1e-5).sqrt())
+/// Each row's mean, and one over its standard deviation.
+pub fn moments(input: &Matrix, epsilon: f32) -> Vec<(f32, f32)> {
+    Moments { input, epsilon }.dispatch()
 }
 
-pub fn norm(input: &Matrix, gain: &[f32], bias: &[f32]) -> Matrix {
-    let mut out = Matrix::scratch(input.rows(), input.cols());
-    let moments: Vec<_> = input.data().chunks_exact(input.cols()).map(moments).collect();
+struct Moments<'a> {
+    input: &'a Matrix,
+    epsilon: f32,
+}
+
+impl SimdOp for Moments<'_> {
+    type Output = Vec<(f32, f32)>;
+
+    /// Three loops, so that no row waits for its own sums.
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) -> Self::Output {
+        let (Self { input, epsilon }, ops) = (self, isa.f32());
+        assert!(input.cols().is_multiple_of(LANES));
+        let (mut moments, share) = (vec![(0.0, 0.0); input.rows()], (input.cols() as f32).recip());
+        for (row, (mean, _)) in input.data().chunks_exact(input.cols()).zip(&mut moments) {
+            let mut total = ops.zero();
+            for vector in row.chunks_exact(ops.len()) {
+                total = ops.add(total, ops.load(vector));
+            }
+            *mean = ops.sum(total) * share;
+        }
+        for (row, (mean, spread)) in input.data().chunks_exact(input.cols()).zip(&mut moments) {
+            let mut total = ops.zero();
+            for vector in row.chunks_exact(ops.len()) {
+                let centred = ops.sub(ops.load(vector), ops.splat(*mean));
+                total = ops.mul_add(centred, centred, total);
+            }
+            *spread = ops.sum(total);
+        }
+        for (_, spread) in &mut moments {
+            *spread = (*spread * share + epsilon).sqrt().recip();
+        }
+        moments
+    }
+}
+
+pub fn norm(input: &Matrix, gain: &[f32], bias: &[f32], epsilon: f32) -> Matrix {
+    let (mut out, moments) = (Matrix::scratch(input.rows(), input.cols()), moments(input, epsilon));
+    let (gain, bias) = (gain.as_chunks::<LANES>().0, bias.as_chunks::<LANES>().0);
     vectorized!({
         for (row, (mean, scale)) in moments.into_iter().enumerate() {
-            for (((out, value), gain), bias) in
-                out.row_mut(row).iter_mut().zip(input.row(row)).zip(gain).zip(bias)
-            {
-                *out = (value - mean) * scale * gain + bias;
+            let vectors = out.row_mut(row).as_chunks_mut::<LANES>().0.iter_mut().zip(input.row(row).as_chunks::<LANES>().0);
+            for (((out, &values), &gain), &bias) in vectors.zip(gain).zip(bias) {
+                for lane in 0..LANES {
+                    out[lane] = (values[lane] - mean) * scale * gain[lane] + bias[lane];
+                }
             }
         }
     });

@@ -14,6 +14,8 @@ pub struct Linear {
 pub struct Norm {
     pub gain: Param,
     pub bias: Param,
+    /// Added to the variance.
+    pub epsilon: f32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,9 +36,18 @@ pub enum Init {
     },
     /// A convolution that starts close to copying its input.
     Kernel,
-    /// Attention biases that start as slopes around the previous position, the next, and wider windows.
-    Slopes,
-    /// Pretrained values, which training leaves alone.
+    /// Attention biases. `sloped` ones start out favouring near positions, and `causal` ones shut out later ones.
+    Attention {
+        sloped: bool,
+        causal: bool,
+    },
+}
+
+/// Where training gets a parameter's first values, and whether it changes them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Fresh,
+    Pretrained,
     Frozen,
 }
 
@@ -46,6 +57,7 @@ pub struct Spec {
     pub shape: [usize; 2],
     pub role: Role,
     pub init: Init,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Default)]
@@ -55,7 +67,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn param(&mut self, name: impl Into<String>, shape: [usize; 2], role: Role, init: Init) -> Param {
-        self.specs.push(Spec { name: name.into(), shape, role, init });
+        self.specs.push(Spec { name: name.into(), shape, role, init, origin: Origin::Fresh });
         Param(self.specs.len() - 1)
     }
 
@@ -68,10 +80,28 @@ impl Layout {
         }
     }
 
+    pub fn weight_count(&self) -> usize {
+        self.specs.iter().filter(|spec| spec.role == Role::Weight).map(|spec| spec.shape[0] * spec.shape[1]).sum()
+    }
+
+    /// About how many times as long as the default model the network takes for a word.
+    pub fn effort(&self) -> usize {
+        self.weight_count().div_ceil(2_000_000).max(1)
+    }
+
     pub fn norm(&mut self, name: &str, width: usize) -> Norm {
         Norm {
             gain: self.param(format!("{name}.gain"), [1, width], Role::Small, Init::Constant(1.0)),
             bias: self.param(format!("{name}.bias"), [1, width], Role::Small, Init::Constant(0.0)),
+            epsilon: 1e-5,
         }
+    }
+}
+
+impl std::ops::Index<Param> for Layout {
+    type Output = Spec;
+
+    fn index(&self, param: Param) -> &Spec {
+        &self.specs[param.0]
     }
 }

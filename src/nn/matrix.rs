@@ -1,6 +1,6 @@
 //! Row-major matrices in aligned memory that each thread reuses.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use crate::simd::LANES;
@@ -10,13 +10,17 @@ use crate::simd::LANES;
 #[repr(C, align(64))]
 struct Line([f32; LANES]);
 
-/// Larger buffers go back to the allocator, so that one long sentence does not keep its memory.
-const MAX_SPARE_LINES: usize = (2 << 20) / size_of::<Line>();
-const MAX_SPARES: usize = 128;
-
 thread_local! {
     /// The buffer freed last is still in the cache, and needs no clearing.
     static SPARES: RefCell<Vec<Vec<Line>>> = const { RefCell::new(Vec::new()) };
+    /// How many spares are kept, and of how many bytes. One long sentence is not to keep its memory.
+    static SPARE_LIMITS: Cell<[usize; 2]> = const { Cell::new([128, 2 << 20]) };
+}
+
+/// For a thread that will need the same many large buffers again and again.
+#[cfg(feature = "train")]
+pub(super) fn keep_large_buffers() {
+    SPARE_LIMITS.set([512, 32 << 20]);
 }
 
 #[derive(Clone, Default)]
@@ -32,7 +36,8 @@ impl Matrix {
         let needed = (rows * cols).div_ceil(LANES);
         let mut lines = SPARES.with_borrow_mut(Vec::pop).unwrap_or_default();
         if lines.len() < needed {
-            lines = vec![Line::default(); needed];
+            // Some room to spare, or batches of nearly equal sizes would keep replacing it.
+            lines = vec![Line::default(); needed + (needed / 8).min(1 << 15)];
         }
         Self { lines, rows, cols }
     }
@@ -80,6 +85,12 @@ impl Matrix {
         &mut self.data_mut()[row * cols..][..cols]
     }
 
+    pub fn transposed(&self) -> Self {
+        let mut out = Self::scratch(self.cols, self.rows);
+        rten_tensor::MatrixMut::from_data([self.cols, self.rows], out.data_mut()).copy_from(&self.view().transposed());
+        out
+    }
+
     pub fn view(&self) -> rten_tensor::Matrix<'_> {
         rten_tensor::Matrix::from_data([self.rows, self.cols], self.data())
     }
@@ -100,11 +111,12 @@ impl Matrix {
 
 impl Drop for Matrix {
     fn drop(&mut self) {
-        if (1..=MAX_SPARE_LINES).contains(&self.lines.len()) {
+        let [count, bytes] = SPARE_LIMITS.get();
+        if (1..=bytes).contains(&size_of_val(&self.lines[..])) {
             // A thread that is ending has no list left, and then the buffer is simply freed.
             let _ = SPARES.try_with(|spares| {
                 let mut spares = spares.borrow_mut();
-                if spares.len() < MAX_SPARES {
+                if spares.len() < count {
                     spares.push(std::mem::take(&mut self.lines));
                 }
             });

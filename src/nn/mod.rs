@@ -6,6 +6,7 @@
 mod attention;
 mod backend;
 mod encoder;
+mod gelu;
 mod int8;
 mod kernels;
 mod layout;
@@ -15,14 +16,20 @@ mod stored;
 #[cfg(feature = "train")]
 mod tape;
 mod tensors;
+mod transformer;
 mod weights;
 
 pub use backend::{Activation, Backend, Bags, Sequences};
-pub use encoder::{Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, PIECE_TABLE};
-pub use layout::{Init, Layout, Linear, Norm, Param, Role, Spec};
+pub use encoder::{Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, PIECE_TABLE, Reading};
+pub use gelu::Gelu;
+pub use layout::{Init, Layout, Linear, Norm, Origin, Param, Role, Spec};
 pub use matrix::Matrix;
 pub use product::{dense_product, keep_products_on_this_thread};
 #[cfg(feature = "train")]
 pub use tape::{Dropout, Gradient, Gradients, Node, Tape};
 pub use tensors::{TensorError, Tensors};
+pub use transformer::{Transformer, TransformerShape, Windows};
 pub use weights::{Precision, Weights};
+
+/// Attention has a bias for each distance up to 16 either way. Positions further apart share the last.
+const DISTANCES: usize = 33;

@@ -6,7 +6,7 @@ use super::{TensorError, Tensors};
 use crate::doc::Card;
 
 /// Raise this when a file's contents, or the features made from a word, change their meaning.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 const VERSION: &str = "treeline_format";
 const CARD: &str = "card";
 
@@ -14,7 +14,8 @@ impl Tensors {
     pub fn open_stored(file: &Bytes) -> Result<(Self, Card), TensorError> {
         let tensors = Self::parse(file)?;
         match tensors.json(VERSION)? {
-            FORMAT_VERSION => tensors.json(CARD).map(|card| (tensors, card)),
+            // Each version has only added to the one before.
+1..=FORMAT_VERSION => tensors.json(CARD).map(|card| (tensors, card)),
             version => Err(TensorError::Version(version)),
         }
     }

@@ -39,6 +39,8 @@ macro_rules! elements {
     ($($type:ty => $dtype:ident),*) => { $(impl Element for $type { const DTYPE: Dtype = Dtype::$dtype; })* };
 }
 elements!(u8 => U8, i8 => I8, u32 => U32, u64 => U64, f32 => F32);
+#[cfg(feature = "train")]
+elements!(half::f16 => F16, half::bf16 => BF16);
 
 #[derive(Clone)]
 struct Tensor {

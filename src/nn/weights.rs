@@ -1,26 +1,47 @@
 //! A network's parameters, and the back end that runs on them.
 
-use super::int8::{self, Packed, Table};
+use super::int8::{self, Finish, Packed, Table};
 use super::{
-    Activation, Backend, Bags, Layout, Linear, Matrix, Norm, Param, Role, Sequences, Spec, TensorError,
+    Activation, Backend, Bags, Gelu, Layout, Linear, Matrix, Norm, Param, Role, Sequences, Spec, TensorError,
     Tensors, attention, kernels,
 };
 use crate::simd::{self, vectorized};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Precision {
     #[default]
     Int8,
     F32,
 }
 
-enum Values {
-    Floats(Matrix),
-    Table(Table),
-    Packed(Packed),
+/// One parameter, in any of the forms that it runs in.
+#[derive(Default)]
+pub struct Values {
+    /// Empty where it was stored in eight bits.
+    pub floats: Matrix,
+    table: Option<Table>,
+    packed: Option<Packed>,
+    #[cfg(feature = "train")]
+    pub(super) transposed: Option<Packed>,
 }
 
-pub struct Weights(Vec<Values>);
+#[cfg(feature = "train")]
+impl Values {
+    /// Makes the products of a weight, forward and backward, run on an eight-bit copy of its present floats.
+    pub fn pack(&mut self) {
+        if self.floats.cols() > int8::WIDEST_TRAINED {
+ return;
+ }
+        // Each is freed first, so that the new one gets its memory.
+        self.packed = None;
+        self.packed = Some(Packed::new(&self.floats));
+        self.transposed = None;
+        self.transposed = Some(Packed::transposed(&self.floats));
+    }
+}
+
+pub struct Weights(pub Vec<Values>);
 
 fn scale_name(spec: &Spec) -> String {
     format!("{}.scale", spec.name)
@@ -28,33 +49,26 @@ fn scale_name(spec: &Spec) -> String {
 
 impl Weights {
     pub fn from_floats(params: impl IntoIterator<Item = Matrix>) -> Self {
-        Self(params.into_iter().map(Values::Floats).collect())
+        Self(params.into_iter().map(|floats| Values { floats, ..Values::default() }).collect())
     }
 
     /// Each weight and table runs in the precision that it is stored in.
     pub fn load(layout: &Layout, tensors: &Tensors) -> Result<Self, TensorError> {
         let load = |spec: &Spec| {
-            let [rows, cols] = spec.shape;
+            let ([rows, cols], mut values) = (spec.shape, Values::default());
             if spec.role == Role::Small || !tensors.holds::<i8>(&spec.name) {
-                return Ok(Values::Floats(Matrix::from_slice(
-                    rows,
-                    cols,
-                    &tensors.floats(&spec.name, &spec.shape)?,
-                )));
+                let floats = tensors.floats(&spec.name, &spec.shape)?;
+                values.floats = Matrix::from_slice(rows, cols, &floats);
+                return Ok(values);
             }
             let codes = tensors.bytes::<i8>(&spec.name, Some(&spec.shape))?;
-            Ok(if spec.role == Role::Table {
-                Values::Table(Table {
-                    codes,
-                    scales: tensors.floats(&scale_name(spec), &[rows])?,
-                    width: cols,
-                })
+            if spec.role == Role::Table {
+                values.table = Some(Table { codes, scales: tensors.floats(&scale_name(spec), &[rows])?, width: cols });
             } else {
-                Values::Packed(Packed::new(
-                    bytemuck::cast_slice(&codes),
-                    tensors.floats(&scale_name(spec), &[cols])?,
-                ))
-            })
+                let scales = tensors.floats(&scale_name(spec), &[cols])?;
+                values.packed = Some(Packed::from_codes(bytemuck::cast_slice(&codes), scales));
+            }
+            Ok(values)
         };
         layout.specs.iter().map(load).collect::<Result<_, _>>().map(Self)
     }
@@ -73,19 +87,13 @@ impl Weights {
         }
     }
 
-    pub(super) fn floats(&self, param: Param) -> &Matrix {
-        match &self.0[param.0] {
-            Values::Floats(values) => values,
-            _ => unreachable!("small parameters, and all parameters in training, are f32"),
-        }
+    /// Small parameters, and all parameters in training, are in f32.
+    pub fn floats(&self, param: Param) -> &Matrix {
+        &self.0[param.0].floats
     }
 
-    /// The parameters that are in f32, in the layout's order.
-    pub fn floats_mut(&mut self) -> impl Iterator<Item = &mut Matrix> {
-        self.0.iter_mut().filter_map(|values| match values {
-            Values::Floats(values) => Some(values),
-            _ => None,
-        })
+    pub fn floats_mut(&mut self, param: Param) -> &mut Matrix {
+        &mut self.0[param.0].floats
     }
 }
 
@@ -93,22 +101,39 @@ impl Backend for &Weights {
     type Rows = Matrix;
 
     fn embed(&mut self, table: Param, bags: &Bags) -> Matrix {
-        match &self.0[table.0] {
-            Values::Table(table) => table.embed(bags),
-            _ => kernels::embed(self.floats(table), bags),
+        match &self.0[table.0].table {
+            Some(table) => table.embed(bags),
+            None => kernels::embed(self.floats(table), bags),
         }
     }
 
     fn linear(&mut self, input: &Matrix, layer: Linear, activation: Activation) -> Matrix {
         let bias = self.floats(layer.bias).data();
-        match &self.0[layer.weight.0] {
-            Values::Packed(weight) => weight.linear(input, bias, activation),
-            _ => kernels::linear(input, self.floats(layer.weight), bias, activation),
-        }
+        let Some(weight) = &self.0[layer.weight.0].packed else {
+            return kernels::linear(input, self.floats(layer.weight), bias, activation);
+        };
+        let mut out = Matrix::scratch(input.rows(), bias.len());
+        weight.multiply::<false>(input, &mut out, Finish { bias, floor: activation.floor(), accumulate: false });
+        out
+    }
+
+    fn add_linear(&mut self, mut state: Matrix, input: &Matrix, layer: Linear) -> Matrix {
+        let Some(weight) = &self.0[layer.weight.0].packed else {
+            let change = self.linear(input, layer, Activation::Identity);
+            return self.add(state, change);
+        };
+        let bias = self.floats(layer.bias).data();
+        weight.multiply::<false>(input, &mut state, Finish { bias, accumulate: true, ..Finish::PLAIN });
+        state
     }
 
     fn norm(&mut self, input: &Matrix, layer: Norm) -> Matrix {
-        kernels::norm(input, self.floats(layer.gain).data(), self.floats(layer.bias).data())
+        kernels::norm(input, self.floats(layer.gain).data(), self.floats(layer.bias).data(), layer.epsilon)
+    }
+
+    fn gelu(&mut self, mut input: Matrix, kind: Gelu) -> Matrix {
+        kind.apply(input.data_mut());
+        input
     }
 
     fn convolve(&mut self, input: &Matrix, kernel: Param, sequences: &Sequences) -> Matrix {

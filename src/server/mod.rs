@@ -12,7 +12,7 @@ mod openapi;
 mod pages;
 mod plans;
 mod problem;
-mod score;
+mod scores;
 mod settings;
 mod status;
 mod text_fields;

@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::problem::{Code, Problem};
 use super::work::Reply;
-use super::{App, analysis, decoders, evaluation, grammars, score, status};
+use super::{App, analysis, decoders, evaluation, grammars, scores, status};
 
 type Routes = OpenApiRouter<Arc<App>>;
 
@@ -46,7 +46,8 @@ pub fn guarded_routes() -> Routes {
         .routes(routes!(decoders::decode_dependency))
         .routes(routes!(decoders::decode_spans))
         .routes(routes!(decoders::decode_tags))
-        .routes(routes!(score::score))
+        .routes(routes!(scores::sentences::score))
+.routes(routes!(scores::pairs::score_pairs))
         .routes(routes!(evaluation::evaluate))
         .routes(routes!(evaluation::convert))
         .routes(routes!(status::list_models))

@@ -13,8 +13,8 @@ use utoipa::ToSchema;
 use super::metrics::Metrics;
 use super::problem::{Code, Problem};
 use super::{App, Phase};
-use crate::doc::Card;
-use crate::doc::Layer;
+use crate::doc::{Card, Layer};
+use crate::model::Ability;
 
 #[derive(Serialize, ToSchema)]
 pub struct ModelList {
@@ -25,18 +25,19 @@ pub struct ModelList {
 struct ModelInfo {
     #[schema(example = "en")]
     name: String,
-    /// `neural`; or `pcfg` or `cfg`, for a grammar with probabilities or without.
+    /// Such as `neural` or `language_model`; `pcfg` and `cfg` are grammars with probabilities and without.
     #[schema(example = "neural")]
     kind: &'static str,
     #[schema(example = "en")]
     language: String,
     description: String,
     layers: Vec<Layer>,
+    abilities: Vec<Ability>,
     #[schema(example = "CC-BY-SA-4.0")]
     licence: String,
     /// The data that the model learned from.
     credits: Vec<String>,
-    /// For each data set, each metric's F1 in percent.
+    /// For each data set, each metric in percent; but perplexity as it is.
     scores: BTreeMap<String, BTreeMap<String, f64>>,
 }
 
@@ -45,15 +46,12 @@ struct ModelInfo {
 pub async fn list_models(State(app): State<Arc<App>>) -> Json<ModelList> {
     let names = app.models.models.keys().chain(app.models.grammars.keys());
     let models = names.filter_map(|name| app.models.get(name).ok()).map(|analyser| {
-        let (kind, card) = match &analyser.grammar {
-            None => ("neural", &analyser.model.card),
-            Some(grammar) => (if grammar.rules.probabilistic { "pcfg" } else { "cfg" }, &grammar.card),
-        };
-        let Card { language, description, licence, credits, scores } = card.clone();
+        let Card { language, description, licence, credits, scores } = analyser.card().clone();
         ModelInfo {
             layers: analyser.layers(),
+            abilities: analyser.abilities(),
+            kind: analyser.kind(),
             name: analyser.name,
-            kind,
             language,
             description,
             licence,

@@ -13,11 +13,11 @@ const HALVINGS: usize = 9;
 
 /// Confidence falls as a temperature rises. Bisection finds where its mean meets the accuracy on `dev`.
 pub fn calibrate(lane: &Lane, tensors: &mut Tensors, dev: &[Corpus]) -> Result<()> {
-    let mut ranges = [RANGE; 4];
+    let mut ranges = [RANGE; 5];
     for _ in 0..HALVINGS {
         let middles = ranges.map(|[low, high]| (low + high) / 2.0);
         Temperatures::from(middles).store(tensors);
-        let (model, mut kinds) = (super::analyser(tensors)?, <[Judgements; 4]>::default());
+        let (model, mut kinds) = (super::analyser(tensors)?, <[Judgements; 5]>::default());
         for corpus in dev {
             kinds
                 .iter_mut()

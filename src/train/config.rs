@@ -1,12 +1,14 @@
 //! The training recipe. `docs/training.md` describes each key.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::doc::Layer;
 use crate::grammar::annotation::Annotation;
-use crate::nn::EncoderShape;
+use crate::nn::{EncoderShape, Precision};
 
 /// What a recipe gets for each key that it leaves out.
 const DEFAULTS: &str = include_str!("defaults.toml");
@@ -19,10 +21,13 @@ pub struct Config {
     pub description: String,
     #[serde(default)]
     pub licence: String,
+    pub kind: Kind,
     pub seed: u64,
+    pub calibrate: bool,
     pub pretrained: Option<Pretrained>,
     pub segmenter: SegmenterConfig,
     pub parser: ParserConfig,
+    pub language_model: LanguageModelConfig,
     /// With this, a grammar is trained in place of a model.
     pub grammar: Option<GrammarConfig>,
     #[serde(default)]
@@ -31,6 +36,24 @@ pub struct Config {
     pub dev: Vec<Source>,
     #[serde(default)]
     pub test: Vec<Source>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Neural,
+    LanguageModel,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageModelConfig {
+    pub pieces: usize,
+    pub width: usize,
+    pub layers: usize,
+    pub hidden: usize,
+    pub heads: usize,
+    pub schedule: Schedule,
 }
 
 #[derive(Deserialize)]
@@ -43,9 +66,22 @@ pub struct Pretrained {
     pub credit: Option<String>,
 }
 
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TransformerConfig {
+    pub model: String,
+    /// How many of its layers to keep, from the first.
+    pub layers: Option<usize>,
+    /// How many of those are not trained.
+    #[serde(default)]
+    pub frozen: usize,
+    pub credit: Option<String>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SegmenterConfig {
+    pub transformer: Option<TransformerConfig>,
     pub features: usize,
     pub encoder: EncoderShape,
     pub schedule: Schedule,
@@ -54,6 +90,9 @@ pub struct SegmenterConfig {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ParserConfig {
+    pub transformer: Option<TransformerConfig>,
+    /// The share of sentences that are shown as if carelessly typed.
+    pub noise: f32,
     pub features: usize,
     pub head_width: usize,
     pub arc_loss: Loss,
@@ -131,10 +170,15 @@ pub struct Schedule {
     pub batch_words: usize,
     pub learning_rate: f32,
     pub embedding_rate: f32,
+    #[serde(default)]
+    pub pretrained_rate: f32,
     pub weight_decay: f32,
     pub dropout: f32,
+    #[serde(default)]
     pub word_dropout: f32,
+    #[serde(default)]
     pub piece_dropout: f32,
+    pub products: Precision,
 }
 
 #[derive(Deserialize)]
@@ -144,7 +188,32 @@ pub struct Source {
     pub credit: Option<String>,
     pub conllu: Option<PathBuf>,
     pub trees: Option<PathBuf>,
+    pub entities: Option<PathBuf>,
+    pub text: Option<PathBuf>,
+    /// How much of `text` to take.
+    pub words: Option<usize>,
+    /// Longer sentences are left out.
+    pub longest: Option<usize>,
     pub repeat: Option<f32>,
+    #[serde(default)]
+    pub ignore: Vec<Layer>,
+    #[serde(default)]
+    pub relabel: BTreeMap<String, String>,
+}
+
+impl Source {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.conllu, &self.trees, &self.entities, &self.text].into_iter().flatten()
+    }
+
+    fn check(&self) -> Result<()> {
+        let annotated = self.paths().count() > usize::from(self.text.is_some());
+        ensure!(annotated != self.text.is_some(), "a corpus needs any of `conllu`, `trees` and `entities`, or else `text`");
+        ensure!(self.words.is_none_or(|words| words > 0 && !annotated), "`words` goes with `text`, and must be at least 1");
+        ensure!(annotated || (self.ignore.is_empty() && self.relabel.is_empty()), "`text` has no labels to `ignore` or `relabel`");
+        ensure!(self.repeat.is_none_or(|repeat| repeat > 0.0 && repeat <= 1000.0), "`repeat` must be above 0 and at most 1000");
+        Ok(())
+    }
 }
 
 impl Config {
@@ -166,16 +235,10 @@ impl Config {
         config.grammar.as_ref().map_or(Ok(()), GrammarConfig::check).context("in `grammar`")?;
         config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
         config.parser.schedule.check().context("in `parser.schedule`")?;
-        for source in config.train.iter().chain(&config.dev).chain(&config.test) {
-            ensure!(
-                source.conllu.is_some() || source.trees.is_some(),
-                "a corpus needs `conllu`, `trees` or both"
-            );
-            ensure!(
-                source.repeat.is_none_or(|repeat| repeat > 0.0 && repeat <= 1000.0),
-                "`repeat` must be above 0 and at most 1000"
-            );
-        }
+        config.language_model.schedule.check().context("in `language_model.schedule`")?;
+        ensure!(config.language_model.pieces > 256, "`language_model.pieces` must be above 256, since each byte is one");
+        ensure!((0.0..=1.0).contains(&config.parser.noise), "`parser.noise` must be from 0 to 1");
+        config.train.iter().chain(&config.dev).chain(&config.test).try_for_each(Source::check)?;
         Ok(config)
     }
 }
@@ -186,6 +249,7 @@ impl Schedule {
         let rates = [
             self.learning_rate,
             self.embedding_rate,
+ self.pretrained_rate,
             self.weight_decay,
             self.dropout,
             self.word_dropout,

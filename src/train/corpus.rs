@@ -4,60 +4,71 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rand::RngExt;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::config::Source;
 use super::fit::Random;
-use crate::doc::{Sentence, check_tree};
-use crate::format::{self, brackets, conllu};
-use crate::model::parser::tags_of;
+use super::teacher::Teacher;
+use crate::doc::{Layer, Sentence, Text, check_tree};
+use crate::engine::Lane;
+use crate::format::{self, brackets, conllu, iob};
 
 pub struct Corpus {
     pub name: String,
     pub sentences: Vec<Sentence>,
-    /// Whether it has real spacing, as CoNLL-U does and bracketed trees do not.
-    pub has_text: bool,
-    pub has_trees: bool,
-    /// For UPOS, XPOS and features. Where a corpus has the column, `_` is a value to learn.
-    pub has_tags: [bool; 3],
+    /// With `Tokens`, it has real spacing, as CoNLL-U does and bracketed trees do not. Where it has a column
+    /// of tags, `_` is a value to learn.
+    pub layers: Vec<Layer>,
+    /// Those of its layers that a teacher gave it.
+    pub taught: Vec<Layer>,
     /// Changes when the data or its weight does, so that no checkpoint is resumed on other data.
     pub fingerprint: u64,
     repeat: f32,
 }
 
 impl Corpus {
-    pub fn load(source: &Source, folder: &Path) -> Result<Self> {
-        let read = |path: &Path, reader: fn(_) -> _| -> Result<Vec<Sentence>> {
-            let path = folder.join(path);
-            let sentences: Vec<Sentence> = format::read_file(&path, reader)?;
-            ensure!(!sentences.is_empty(), "{} has no sentences", path.display());
-            Ok(sentences)
-        };
-        let path = source.conllu.as_ref().or(source.trees.as_ref());
-        let name = source.name.clone().or(path.map(|path| path.display().to_string())).unwrap_or_default();
-        let words = source.conllu.as_ref().map(|path| read(path, conllu::read)).transpose()?;
-        let trees = source.trees.as_ref().map(|path| read(path, brackets::read_stripped)).transpose()?;
-        let mut sentences = match (words, trees) {
-            (Some(words), Some(trees)) => merge(words, trees).with_context(|| format!("in {name}"))?,
-            (words, trees) => words.or(trees).unwrap_or_default(),
-        };
-        sentences.retain(|sentence| !sentence.words.is_empty());
-
-        let repeat = source.repeat.unwrap_or(1.0);
-        let (mut fingerprint, mut text) = (u64::from(repeat.to_bits()), String::new());
-        for (number, sentence) in (1..).zip(&sentences) {
+    pub fn load(source: &Source, folder: &Path, lane: &Lane, teacher: Option<&Teacher>) -> Result<Self> {
+        let path = source.paths().next().map(|path| path.display().to_string());
+        let (name, repeat) = (source.name.clone().or(path).unwrap_or_default(), source.repeat.unwrap_or(1.0));
+        let mut corpus = Self { name, sentences: Vec::new(), layers: Vec::new(), taught: Vec::new(), fingerprint: repeat.to_bits().into(), repeat };
+        if let Some(path) = &source.text {
+            let paragraphs = super::text::sample(&folder.join(path), source.words)?;
+            corpus.sentences = match teacher {
+                Some(teacher) => teacher.label_text(&corpus.name, &paragraphs)?,
+                None => super::text::segment(lane, &paragraphs)?,
+            };
+            corpus.layers = teacher.map_or(&[Layer::Tokens][..], Teacher::layers).into();
+            corpus.taught = corpus.layers.clone();
+        } else {
+            corpus.sentences = read(source, folder).with_context(|| format!("in {}", corpus.name))?;
+            corpus.sentences.iter_mut().for_each(|sentence| source.adapt(sentence));
+            let has = |layer: &Layer| corpus.sentences.iter().any(|sentence| sentence.has_layer(*layer));
+            corpus.layers = Layer::PREDICTED.into_iter().filter(has).chain(source.conllu.as_ref().map(|_| Layer::Tokens)).collect();
+            teacher.map_or(Ok(()), |teacher| teacher.fill(&mut corpus))?;
+        }
+        corpus.sentences.retain(|sentence| source.longest.is_none_or(|longest| sentence.words.len() <= longest));
+        ensure!(!corpus.sentences.is_empty(), "{} has no sentence of at most `longest` words", corpus.name);
+        let mut text = String::new();
+        for (number, sentence) in (1..).zip(&corpus.sentences) {
             let checked = sentence.heads().map_or(Ok(()), |heads| check_tree(&heads));
-            checked.map_err(|fault| anyhow!("sentence {number} of {name} is no tree: {fault}"))?;
+            checked.map_err(|fault| anyhow!("sentence {number} of {} is no tree: {fault}", corpus.name))?;
             text.clear();
             conllu::write(&mut text, sentence, number);
-            brackets::write(&mut text, sentence);
-            fingerprint = xxh3_64_with_seed(text.as_bytes(), fingerprint);
+            corpus.fingerprint = xxh3_64_with_seed(text.as_bytes(), corpus.fingerprint);
         }
-        let has_tags = [0, 1, 2].map(|set| {
-            sentences.iter().flat_map(|sentence| &sentence.words).any(|word| tags_of(word)[set] != "_")
-        });
-        let (has_text, has_trees) = (source.conllu.is_some(), source.trees.is_some());
-        Ok(Self { name, sentences, has_text, has_trees, has_tags, fingerprint, repeat })
+        Ok(corpus)
+    }
+
+    pub fn has(&self, layer: Layer) -> bool {
+        self.layers.contains(&layer)
+    }
+
+    /// The corpora that came with the layer; or, if none did, those that were taught it.
+    pub fn authorities(corpora: &[Self], layer: Layer) -> Vec<&Self> {
+        let all = || corpora.iter().filter(|corpus| corpus.has(layer));
+        let own: Vec<_> = all().filter(|corpus| !corpus.taught.contains(&layer)).collect();
+        if own.is_empty() { all().collect() } else { own }
     }
 
     /// How many times to show one of its examples in an epoch.
@@ -66,21 +77,55 @@ impl Corpus {
     }
 }
 
+fn read(source: &Source, folder: &Path) -> Result<Vec<Sentence>> {
+    let read = |path: &Path, reader: fn(_) -> _| -> Result<Vec<Sentence>> {
+        let path = folder.join(path);
+        let sentences: Vec<Sentence> = format::read_file(&path, reader)?;
+        ensure!(!sentences.is_empty(), "{} has no sentences", path.display());
+        Ok(sentences)
+    };
+    let mut words = source.conllu.as_ref().map(|path| read(path, conllu::read)).transpose()?;
+    if let Some(trees) = source.trees.as_ref().map(|path| read(path, brackets::read_stripped)).transpose()? {
+        words = Some(if let Some(words) = words { add_trees(words, trees)? } else { trees });
+    }
+    if let Some(entities) = source.entities.as_ref().map(|path| read(path, iob::read)).transpose()? {
+        words = Some(if let Some(words) = words { add_entities(words, &entities)? } else { entities });
+    }
+    Ok(words.into_iter().flatten().filter(|sentence| !sentence.words.is_empty()).collect())
+}
+
+const ADVICE: &str = "if they are different texts, list them as two corpora";
+
 /// Adds each phrase tree to the CoNLL-U sentence in the same position.
-fn merge(mut sentences: Vec<Sentence>, trees: Vec<Sentence>) -> Result<Vec<Sentence>> {
-    let advice = "if they are different texts, list them as two corpora";
-    ensure!(
-        sentences.len() == trees.len(),
-        "there are {} sentences but {} trees; {advice}",
-        sentences.len(),
-        trees.len()
-    );
+fn add_trees(mut sentences: Vec<Sentence>, trees: Vec<Sentence>) -> Result<Vec<Sentence>> {
+    ensure!(sentences.len() == trees.len(), "there are {} sentences but {} trees; {ADVICE}", sentences.len(), trees.len());
     for (number, (sentence, tree)) in (1..).zip(sentences.iter_mut().zip(trees)) {
-        ensure!(
-            sentence.words.len() == tree.words.len(),
-            "sentence and tree {number} differ in length; {advice}"
-        );
+        ensure!(sentence.words.len() == tree.words.len(), "sentence and tree {number} differ in length; {ADVICE}");
         sentence.constituents = tree.constituents;
     }
     Ok(sentences)
+}
+
+/// Entities are often marked on another release of a treebank, so sentences are matched by their words.
+fn add_entities(mut sentences: Vec<Sentence>, marked: &[Sentence]) -> Result<Vec<Sentence>> {
+    let forms = |sentence: &Sentence| sentence.words.iter().map(|word| word.form.clone()).collect::<Vec<Text>>();
+    let by_words: FxHashMap<_, _> = marked.iter().map(|sentence| (forms(sentence), &sentence.entities)).collect();
+    sentences.iter_mut().for_each(|sentence| sentence.entities = by_words.get(&forms(sentence)).and_then(|&entities| entities.clone()));
+    let matched = sentences.iter().filter(|sentence| sentence.entities.is_some()).count();
+    ensure!(matched * 10 >= marked.len() * 9, "only {matched} of the {} sentences with entities have the same words; {ADVICE}", marked.len());
+    Ok(sentences)
+}
+
+impl Source {
+    fn adapt(&self, sentence: &mut Sentence) {
+        self.ignore.iter().for_each(|&layer| sentence.take_layer(layer, &mut Sentence::default()));
+        let rename = |label: &mut Text| self.relabel.get(label.as_str()).into_iter().for_each(|new| *label = new.into());
+        let labels = sentence.words.iter_mut().flat_map(|word| [&mut word.upos, &mut word.xpos, &mut word.deprel]);
+        labels.flatten().for_each(rename);
+        sentence.constituents.iter_mut().flatten().for_each(|phrase| rename(&mut phrase.label));
+        if let Some(entities) = &mut sentence.entities {
+            entities.iter_mut().for_each(|entity| rename(&mut entity.label));
+            entities.retain(|entity| entity.label != "O");
+        }
+    }
 }

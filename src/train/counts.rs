@@ -4,6 +4,9 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use crate::model::vocabulary::{Position, Spelling, Vocabulary};
+use crate::nn::Tensors;
+
 pub struct Counts<T>(FxHashMap<T, usize>);
 
 impl<T> Default for Counts<T> {
@@ -48,6 +51,16 @@ impl<T: Hash + Ord> Counts<T> {
     pub fn repeated(self, limit: usize) -> Vec<T> {
         self.ranked().into_iter().filter(|&(_, count)| count > 1).take(limit).map(|(item, _)| item).collect()
     }
+}
+
+/// Stores the network's vocabulary: the commonest `limit` features of the positions.
+pub fn store_features<'a>(network: &str, seen: impl Iterator<Item = Position<'a>>, limit: usize, tensors: &mut Tensors) {
+    let (mut features, mut spelling) = (Counts::default(), Spelling::default());
+    for ((form, context), count) in seen.map(|position| (position.form, position.context)).collect::<Counts<_>>().0 {
+        spelling.set(form);
+        spelling.keys(context).for_each(|key| *features.0.entry(key).or_default() += count);
+    }
+    Vocabulary::store(network, &features.repeated(limit), tensors);
 }
 
 /// Each label's position in its list.

@@ -1,7 +1,7 @@
 //! The training loop: epochs, batches, threads and checkpoints.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
@@ -20,9 +20,10 @@ use crate::nn::{Dropout, Gradients, Layout, Tape, Tensors, Weights};
 /// Its sequence is fixed, so a seed means the same in every release.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
-/// Few enough words for a pass's values to stay in the cache.
-const PASS_WORDS: usize = 400;
-const EPOCHS_DONE: &str = "epochs_done";
+/// The epoch that a checkpoint was made in, and how many of its batches were done.
+const PLACE: &str = "place";
+/// A long epoch is saved this often, besides at its end.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
 
 pub trait Progress {
     /// `done` runs from 0 to 1 for each network.
@@ -41,11 +42,15 @@ pub trait Course: Sync {
     fn schedule(&self) -> Schedule;
     /// Any settings that shape training and are in neither the schedule nor the description.
     fn variant(&self) -> String {
-        String::new()
-    }
+ String::new()
+ }
     /// What the model file holds of the network beside its weights.
     fn description(&self) -> &Tensors;
     fn layout(&self) -> &Layout;
+    /// The values of its own pretrained parameters.
+    fn start(&self) -> Tensors {
+ Tensors::default()
+ }
     fn examples(&self) -> Vec<Example<'_>>;
     /// Records the loss on the examples with these indices.
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32;
@@ -84,53 +89,51 @@ impl<'a> Trainer<'a> {
     ) -> Result<Weights> {
         let (name, layout, schedule, examples) =
             (course.name(), course.layout(), course.schedule(), course.examples());
-        let seeded = |stream: usize| {
-            Random::seed_from_u64(xxh3_64(format!("{} {name} {stream}", self.run.config.seed).as_bytes()))
-        };
-        let mut optimizer = Optimizer::new(layout, self.pretrained, &mut seeded(0))?;
-        let (checkpoint, mut epochs_done) = (self.checkpoint_path(course, &examples), 0);
+        let seeded = |stream: [usize; 2]| Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.run.config.seed).as_bytes()));
+        let mut start = self.pretrained.clone();
+        start.extend(course.start());
+        let mut optimizer = Optimizer::new(layout, &start, schedule, &mut seeded([0; 2]))?;
+        let (checkpoint, mut place) = (self.checkpoint_path(course, &examples), [1, 0]);
         if checkpoint.exists() {
             let context = || format!("cannot resume from {}; delete it to start again", checkpoint.display());
-            let tensors = Tensors::parse(&std::fs::read(&checkpoint).with_context(context)?.into())
-                .with_context(context)?;
+            let tensors = Tensors::parse(&std::fs::read(&checkpoint).with_context(context)?.into()).with_context(context)?;
             optimizer.restore(layout, &tensors).with_context(context)?;
-            epochs_done = tensors.json(EPOCHS_DONE)?;
-            self.run.progress.report(&format!("{name}: resuming after epoch {epochs_done}"));
+            place = tensors.json(PLACE)?;
+            self.run.progress.report(&format!("{name}: resuming after epoch {} and {} batches", place[0] - 1, place[1]));
         }
-        let dropout = Dropout::new(schedule.dropout);
+        let save = |optimizer: &mut Optimizer, place: [usize; 2]| {
+            let mut tensors = Tensors::default();
+            optimizer.store(layout, &mut tensors);
+            tensors.insert_json(PLACE, &place);
+            write_whole(&checkpoint, &tensors.into_file()).map(|()| Instant::now())
+        };
+        let (dropout, mut saved) = (Dropout::new(schedule.dropout), Instant::now());
         let mut shares: Vec<_> = self.workers.iter().map(|_| Gradients::new(layout)).collect();
-        for epoch in epochs_done + 1..=schedule.epochs {
-            let (mut random, started) = (seeded(epoch), Instant::now());
-            let mut order = Vec::new();
-            for (index, example) in examples.iter().enumerate() {
-                order.extend(std::iter::repeat_n(index, example.corpus.showings(&mut random)));
-            }
-            order.shuffle(&mut random);
-            let words: usize = order.iter().map(|&index| examples[index].words).sum();
-            let (batches, mut loss) = (divide(&order, &examples, words.div_ceil(schedule.batch_words)), 0.0);
-            for (number, batch) in batches.iter().enumerate() {
+        for epoch in place[0]..=schedule.epochs {
+            let (order, started) = (shuffled(&examples, &mut seeded([epoch, 0])), Instant::now());
+            let count = |order: &[usize]| order.iter().map(|&index| examples[index].words).sum::<usize>();
+            let batches = divide(&order, &examples, count(&order).div_ceil(schedule.batch_words));
+            let (mut loss, mut words) = (0.0, 0);
+            for (number, batch) in (1..).zip(&batches).skip(std::mem::take(&mut place[1])) {
                 // Sentences of one corpus then share a pass, which skips the heads that they cannot teach.
                 let mut batch = batch.to_vec();
                 batch.sort_unstable();
-                let pass =
-                    Pass { course, examples: &examples, weights: &optimizer.weights, dropout: &dropout };
-                loss += self.gradients(&pass, &batch, &mut shares, &mut random);
+                let pass = Pass { course, examples: &examples, weights: &optimizer.weights, dropout: &dropout, words: pass_words(layout) };
+                loss += f64::from(self.gradients(&pass, &batch, &mut shares, &mut seeded([epoch, number])));
                 ensure!(loss.is_finite(), "the {name}'s loss is no longer finite; lower its `learning_rate`");
-                let done = ((epoch - 1) as f32 + (number as f32 + 0.5) / batches.len() as f32)
-                    / schedule.epochs as f32;
-                self.pool.install(|| optimizer.step(layout, &mut shares, &schedule, done));
+                let done = ((epoch - 1) as f32 + (number as f32 - 0.5) / batches.len() as f32) / schedule.epochs as f32;
+                self.pool.install(|| optimizer.step(layout, &mut shares, done));
                 self.run.progress.advance(name, done);
+                words += count(&batch);
+                if saved.elapsed() > CHECKPOINT_INTERVAL && number < batches.len() {
+                    saved = save(&mut optimizer, [epoch, number])?;
+                    self.run.progress.report(&format!("{name} {:.0}% done: loss {:.3}", 100.0 * done, loss / words as f64));
+                }
             }
-            let (loss, speed) = (loss / words as f32, words as f64 / started.elapsed().as_secs_f64());
-            let mut tensors = Tensors::default();
-            optimizer.store(layout, &mut tensors);
-            tensors.insert_json(EPOCHS_DONE, &epoch);
-            write_whole(&checkpoint, &tensors.into_file())?;
+            let (loss, speed) = (loss / words as f64, words as f64 / started.elapsed().as_secs_f64());
+            saved = save(&mut optimizer, [epoch + 1, 0])?;
             let scores = dev_scores(&optimizer.weights)?;
-            self.run.progress.report(&format!(
-                "{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} words/s; {scores}",
-                schedule.epochs
-            ));
+            self.run.progress.report(&format!("{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} words/s; {scores}", schedule.epochs));
         }
         Ok(optimizer.weights)
     }
@@ -175,19 +178,35 @@ struct Pass<'a> {
     examples: &'a [Example<'a>],
     weights: &'a Weights,
     dropout: &'a Dropout,
+    words: usize,
 }
 
 impl Pass<'_> {
     fn run(&self, part: &[usize], gradients: &mut Gradients, random: &mut Random) -> f32 {
         let words: usize = part.iter().map(|&index| self.examples[index].words).sum();
         let mut loss = 0.0;
-        for examples in divide(part, self.examples, words.div_ceil(PASS_WORDS)) {
+        for examples in divide(part, self.examples, words.div_ceil(self.words)) {
             let mut tape = Tape::new(self.weights, self.dropout, random.random());
             loss += self.course.loss(&mut tape, examples, random);
             tape.backward(gradients);
         }
         loss
     }
+}
+
+/// The examples of one epoch, each as often as its corpus asks.
+fn shuffled(examples: &[Example], random: &mut Random) -> Vec<usize> {
+    let mut order = Vec::new();
+    for (index, example) in examples.iter().enumerate() {
+        order.extend(std::iter::repeat_n(index, example.corpus.showings(random)));
+    }
+    order.shuffle(random);
+    order
+}
+
+/// Few enough words for a pass's values to stay in the cache, unless the weights must come from memory anyway.
+fn pass_words(layout: &Layout) -> usize {
+    (layout.weight_count() / 30_000).clamp(400, 1200)
 }
 
 /// Up to `count` runs with about the same number of words.

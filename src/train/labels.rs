@@ -6,17 +6,21 @@ use rustc_hash::FxHashMap;
 
 use super::corpus::Corpus;
 use super::counts::{Counts, positions};
-use crate::doc::{Sentence, Text, Word};
+use crate::doc::{Layer, Sentence, Text, Word};
+use crate::model::entities::entity_tags;
 use crate::model::parser::{Edit, Labels, Lexicon, tags_of};
 use crate::nn::Tensors;
 
 /// An edit that serves fewer forms than this is left to the lexicon.
 const PRODUCTIVE_FORMS: usize = 4;
 
+const TAG_SETS: [Layer; 3] = [Layer::Upos, Layer::Xpos, Layer::Feats];
+
 /// What one sentence teaches. `None` is a label that the corpus lacks or the model does not know.
 pub struct Targets {
     /// For each word: its three tags and its edit.
     pub words: Vec<[Option<usize>; 4]>,
+    pub entities: Option<Vec<usize>>,
     /// For each word: its head and relation.
     pub arcs: Option<Vec<(usize, Option<usize>)>>,
     /// For each span between gaps: its chain of labels.
@@ -39,9 +43,10 @@ fn words<'a>(corpora: impl IntoIterator<Item = &'a Corpus>) -> impl Iterator<Ite
 pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
     // A column's labels come from the corpora that have the most columns beside it. Other corpora may use
     // tags that would fit no UPOS or features.
-    let richness = |corpus: &Corpus| corpus.has_tags.iter().filter(|&&has| has).count();
+    let richness = |corpus: &Corpus| TAG_SETS.iter().filter(|&&layer| corpus.has(layer)).count();
+    let with = |layer| Corpus::authorities(corpora, layer);
     let tags = [0, 1, 2].map(|set| {
-        let having = corpora.iter().filter(|corpus| corpus.has_tags[set]);
+        let having = with(TAG_SETS[set]).into_iter();
         let richest = having.clone().map(richness).max();
         let counts: Counts<&str> = words(having.filter(|corpus| Some(richness(corpus)) == richest))
             .map(|word| tags_of(word)[set])
@@ -50,8 +55,8 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
         counts.all().into_iter().filter(|&tag| set == 2 || tag != "_").map(Text::from).collect::<Vec<_>>()
     });
     let index = tags.each_ref().map(|tags| positions(tags.iter().map(Text::as_str)));
-    let complete =
-        corpora.iter().filter(|corpus| (0..3).all(|set| corpus.has_tags[set] || tags[set].is_empty()));
+    let tagged = with(TAG_SETS[tags.iter().position(|tags| !tags.is_empty()).unwrap_or(0)]).into_iter();
+    let complete = tagged.filter(|corpus| (0..3).all(|set| corpus.has(TAG_SETS[set]) || tags[set].is_empty()));
     let bundle = |word| {
         let [upos, xpos, feats] = [0, 1, 2].map(|set| {
             if tags[set].is_empty() { Some(0) } else { index[set].get(tags_of(word)[set]).copied() }
@@ -60,7 +65,7 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
     };
     let bundles = words(complete).filter_map(bundle).collect::<Counts<_>>().common(200_000);
 
-    let attached = words(corpora).filter(|word| word.head.is_some_and(|head| head > 0));
+    let attached = words(with(Layer::Dependency)).filter(|word| word.head.is_some_and(|head| head > 0));
     let mut relations =
         attached.map(|word| word.deprel.clone().unwrap_or("dep".into())).collect::<Counts<_>>().all();
     relations.retain(|relation| relation != "root");
@@ -68,16 +73,18 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
     if !relations.is_empty() && !relations.contains(&"dep".into()) {
         relations.push("dep".into());
     }
-    let phrases = sentences(corpora)
+    let phrases = sentences(with(Layer::Constituency))
         .filter_map(Sentence::chains)
         .flat_map(BTreeMap::into_values)
         .collect::<Counts<_>>()
         .common(50_000);
-    let (edits, edit_classes) = collect_edits(corpora, tensors);
-    Labels { tags, bundles, edits, edit_classes, relations, phrases }
+    let (edits, edit_classes) = collect_edits(with(Layer::Lemma), tensors);
+    let entities = sentences(with(Layer::Entities)).flat_map(|sentence| sentence.entities.iter().flatten());
+ let entities = entities.map(|entity| entity.label.clone()).collect::<Counts<_>>().all();
+    Labels { tags, bundles, edits, edit_classes, relations, phrases, entities }
 }
 
-fn collect_edits(corpora: &[Corpus], tensors: &mut Tensors) -> (Vec<Edit>, usize) {
+fn collect_edits(corpora: Vec<&Corpus>, tensors: &mut Tensors) -> (Vec<Edit>, usize) {
     let seen: Counts<_> = words(corpora)
         .filter_map(|word| Some((Lexicon::key(&word.form, tags_of(word)), edit(word)?)))
         .collect();
@@ -95,27 +102,29 @@ fn collect_edits(corpora: &[Corpus], tensors: &mut Tensors) -> (Vec<Edit>, usize
     (edits, classes)
 }
 
-pub struct LabelIndex<'a> {
-    tags: [FxHashMap<&'a str, usize>; 3],
-    edits: FxHashMap<&'a Edit, usize>,
-    relations: FxHashMap<&'a str, usize>,
-    phrases: FxHashMap<&'a Vec<Text>, usize>,
+pub struct LabelIndex {
+    tags: [FxHashMap<Text, usize>; 3],
+    edits: FxHashMap<Edit, usize>,
+    relations: FxHashMap<Text, usize>,
+    phrases: FxHashMap<Vec<Text>, usize>,
+    entities: Vec<Text>,
 }
 
-impl<'a> LabelIndex<'a> {
-    pub fn new(labels: &'a Labels) -> Self {
+impl LabelIndex {
+    pub fn new(labels: &Labels) -> Self {
         Self {
-            tags: labels.tags.each_ref().map(|tags| positions(tags.iter().map(Text::as_str))),
-            edits: positions(&labels.edits[..labels.edit_classes]),
-            relations: positions(labels.relations.iter().map(Text::as_str)),
-            phrases: positions(&labels.phrases),
+            tags: labels.tags.clone().map(positions),
+            edits: positions(labels.edits[..labels.edit_classes].to_vec()),
+            relations: positions(labels.relations.clone()),
+            phrases: positions(labels.phrases.clone()),
+ entities: labels.entities.clone(),
         }
     }
 
     pub fn targets(&self, corpus: &Corpus, sentence: &Sentence) -> Targets {
         let word = |word| {
             let [upos, xpos, feats] = [0, 1, 2]
-                .map(|set| self.tags[set].get(tags_of(word)[set]).copied().filter(|_| corpus.has_tags[set]));
+                .map(|set| self.tags[set].get(tags_of(word)[set]).copied().filter(|_| corpus.has(TAG_SETS[set])));
             [upos, xpos, feats, edit(word).and_then(|edit| self.edits.get(&edit).copied())]
         };
         let arc = |word: &Word| {
@@ -127,6 +136,7 @@ impl<'a> LabelIndex<'a> {
         let span = |(span, chain)| (span, self.phrases.get(&chain).copied());
         Targets {
             words: sentence.words.iter().map(word).collect(),
+            entities: entity_tags(sentence, &self.entities).filter(|_| !self.entities.is_empty()),
             arcs: sentence.words.iter().map(arc).collect(),
             spans: sentence.chains().map(|chains| chains.into_iter().map(span).collect()),
         }

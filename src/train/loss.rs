@@ -3,6 +3,7 @@
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Sigmoid, Softmax};
 
+use crate::decode::tags::Chain;
 use crate::decode::{Marginals, Scores};
 use crate::nn::Matrix;
 
@@ -40,11 +41,29 @@ pub fn tree(
         loss -= scores[part];
     }
     for row in 0..parts.size() {
-        let slope = slope.row_mut(first_row + row);
-        slope.iter_mut().zip(parts.row(row)).for_each(|(slope, &part)| *slope = part as f32);
-        flush(slope);
+        add_slopes(slope.row_mut(first_row + row), parts.row(row));
     }
     loss as f32
+}
+
+/// The loss of a linear-chain CRF, with its slopes by the emissions, a row for each word, and by the transitions.
+pub fn chain(emissions: &[f64], transitions: &Scores, gold: &[usize]) -> (f32, Vec<Vec<f64>>, Scores) {
+    let Some((Marginals { log_partition: mut loss, mut parts }, mut steps)) = Chain::new(emissions, transitions).expectations() else {
+        return (f32::NAN, Vec::new(), transitions.clone());
+    };
+    for (word, &tag) in gold.iter().enumerate() {
+        (parts[word][tag], loss) = (parts[word][tag] - 1.0, loss - emissions[word * transitions.size() + tag]);
+    }
+    for &step in gold.array_windows() {
+        (steps[step], loss) = (steps[step] - 1.0, loss - transitions[step]);
+    }
+    (loss as f32, parts, steps)
+}
+
+/// Adds slopes that were worked out in f64.
+pub fn add_slopes(slope: &mut [f32], parts: &[f64]) {
+    slope.iter_mut().zip(parts).for_each(|(slope, &part)| *slope += part as f32);
+    flush(slope);
 }
 
 /// Tiny slopes would turn into denormal numbers further back, which are slow.

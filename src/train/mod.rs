@@ -6,40 +6,48 @@ mod corpus;
 mod counts;
 mod fit;
 mod grammar;
-mod hub;
 mod labels;
+mod language;
 mod loss;
+mod noise;
 mod optimizer;
 mod parser;
 mod pretrained;
 mod segmenter;
+mod teacher;
+mod text;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 pub use config::Config;
+use config::Kind;
 use corpus::Corpus;
 pub use fit::Progress;
 use fit::{Course, Trainer};
+pub use language::import;
+use teacher::Teacher;
 
 use crate::doc::Card;
 use crate::doc::Layer;
-use crate::engine::{Analyser, Gold, Lane, score_model};
-use crate::model::Model;
+use crate::engine::{Analyser, Gold, Lane, Models, model_perplexity, score_model};
+use crate::model::{Ability, Model};
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Precision, Tensors, Weights};
 
 /// The metrics that the progress report and the model's card show.
-const REPORTED: [&str; 9] =
-    ["Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS", "Brackets"];
+const REPORTED: [&str; 10] =
+    ["Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS", "Brackets", "Entities"];
 
 pub struct Run<'a> {
     pub config: &'a Config,
     /// The folder that the config's paths start from.
     pub data: &'a Path,
     pub checkpoints: &'a Path,
+    /// A model that labels raw text, and the layers that corpora lack.
+    pub teacher: Option<&'a Path>,
     pub threads: NonZeroUsize,
     pub precision: Precision,
     pub progress: &'a dyn Progress,
@@ -52,31 +60,31 @@ pub struct Trained {
 }
 
 pub fn train(run: &Run) -> Result<Trained> {
-    let config = run.config;
-    let load = |sources: &[config::Source]| {
-        sources.iter().map(|source| Corpus::load(source, run.data)).collect::<Result<Vec<_>>>()
-    };
-    let (corpora, dev, test) = (load(&config.train)?, load(&config.dev)?, load(&config.test)?);
-    let scored: Vec<_> = dev.iter().chain(&test).collect();
-    match &config.grammar {
-        Some(settings) => grammar::train(run, settings, &corpora, &scored),
-        None => train_model(run, &corpora, &dev, &scored),
+    let (config, lane) = (run.config, Lane::new("score", run.threads)?);
+    if config.grammar.is_none() || run.teacher.is_some() {
+        std::fs::create_dir_all(run.checkpoints).with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
     }
+    let load = |sources: &[config::Source], teacher| sources.iter().map(|source| Corpus::load(source, run.data, &lane, teacher)).collect::<Result<Vec<_>>>();
+    let unlabelled = run.teacher.is_none() && config.train.iter().any(|source| source.text.is_some());
+    ensure!(!unlabelled || config.kind == Kind::LanguageModel, "`train` has raw `text`, which needs a `--teacher` to label it");
+    let teacher = run.teacher.map(|path| Teacher::load(path, run, &lane)).transpose()?;
+    let (dev, test, corpora) = (load(&config.dev, None)?, load(&config.test, None)?, load(&config.train, teacher.as_ref())?);
+    let (scored, inherited): (Vec<_>, _) = (dev.iter().chain(&test).collect(), teacher.map(|teacher| teacher.credits));
+    if let Some(settings) = &config.grammar {
+        return grammar::train(run, settings, &corpora, &scored);
+    }
+    let tensors = train_model(run, &lane, &corpora, &dev)?;
+    let mut card = card(run, &lane, &analyser(&tensors)?, &scored)?;
+    let inherited: Vec<_> = inherited.into_iter().flatten().filter(|credit| !card.credits.contains(credit)).collect();
+    card.credits.extend(inherited.iter().map(|credit| format!("Through its teacher: {credit}")));
+    Ok(Trained { extension: "model", file: tensors.into_stored(&card) })
 }
 
-/// A run that was stopped goes on from its last finished epoch.
-fn train_model(run: &Run, corpora: &[Corpus], dev: &[Corpus], scored: &[&Corpus]) -> Result<Trained> {
-    let config = run.config;
-    std::fs::create_dir_all(run.checkpoints)
-        .with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
-    let pretrained = config
-        .pretrained
-        .as_ref()
-        .map(|source| pretrained::load(source, run.data, corpora))
-        .transpose()?
-        .unwrap_or_default();
+/// A run that was stopped goes on from its last checkpoint.
+fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Result<Tensors> {
+    let table = run.config.pretrained.as_ref().map(|source| pretrained::load_table(source, run.data, corpora));
+    let pretrained = table.transpose()?.unwrap_or_default();
     let pieces = Pieces::load(&pretrained)?.map(Arc::new);
-    let lane = Lane::new("score", run.threads)?;
     let trainer = Trainer::new(run, &pretrained)?;
 
     let mut tensors = pretrained.clone();
@@ -88,23 +96,26 @@ fn train_model(run: &Run, corpora: &[Corpus], dev: &[Corpus], scored: &[&Corpus]
             tensors
         };
         let weights =
-            trainer.fit(course, &|weights| Ok(summary(&score(&lane, &analyser(&with(weights))?, dev)?)))?;
+            trainer.fit(course, &|weights| Ok(summary(&score(lane, &analyser(&with(weights))?, dev)?)))?;
         *tensors = with(&weights);
         Ok(())
     };
-    learn(&segmenter::SegmenterCourse::new(config, corpora, pieces.clone())?, &mut tensors)?;
-    learn(&parser::ParserCourse::new(config, corpora, pieces)?, &mut tensors)?;
-
-    calibration::calibrate(&lane, &mut tensors, dev)?;
-
-    let card = card(run, &lane, &analyser(&tensors)?, scored)?;
-    Ok(Trained { extension: "model", file: tensors.into_stored(&card) })
+    if run.config.kind == Kind::LanguageModel {
+ learn(&language::LanguageCourse::new(&run.config.language_model, corpora)?, &mut tensors)?;
+ return Ok(tensors);
+ }
+    learn(&segmenter::SegmenterCourse::new(run, corpora, pieces.clone())?, &mut tensors)?;
+    learn(&parser::ParserCourse::new(run, corpora, pieces)?, &mut tensors)?;
+    if run.config.calibrate {
+        calibration::calibrate(lane, &mut tensors, dev)?;
+    }
+    Ok(tensors)
 }
 
 fn analyser(tensors: &Tensors) -> Result<Analyser> {
     Ok(Analyser {
         name: "new".into(),
-        model: Arc::new(Model::from_tensors(tensors, Card::default())?),
+        model: Arc::new(Model::from_tensors(tensors, Card::default(), Some(&Models::default_only()?.model.segmenter))?),
         grammar: None,
     })
 }
@@ -116,7 +127,8 @@ fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> Resu
         .train
         .iter()
         .map(|source| &source.credit)
-        .chain(config.pretrained.iter().map(|source| &source.credit));
+        .chain(config.pretrained.iter().map(|source| &source.credit))
+.chain([&config.segmenter.transformer, &config.parser.transformer].into_iter().flatten().map(|source| &source.credit));
     Ok(Card {
         language: config.language.clone(),
         description: config.description.clone(),
@@ -147,11 +159,13 @@ fn score<'a>(
     };
     let mut scores = Scores::new();
     for corpus in corpora {
-        let text = corpus.has_text.then_some(Gold::Text(&corpus.sentences));
-        let trees = (corpus.has_trees && layers.contains(&Layer::Constituency))
+        let text = (corpus.has(Layer::Tokens) && analyser.kind() != crate::model::language::NAME).then_some(Gold::Text(&corpus.sentences));
+        let trees = (corpus.has(Layer::Constituency) && layers.contains(&Layer::Constituency))
             .then_some(Gold::Trees(&corpus.sentences, &[]));
+        let marked: Vec<_> = corpus.sentences.iter().filter(|sentence| sentence.entities.is_some()).cloned().collect();
+        let entities = (!marked.is_empty() && layers.contains(&Layer::Entities)).then_some(Gold::Entities(&marked));
         let mut metrics = Vec::new();
-        for gold in text.into_iter().chain(trees) {
+        for gold in text.into_iter().chain(trees).chain(entities) {
             metrics.extend(
                 score_model(lane, analyser, gold)
                     .with_context(|| format!("cannot score {}", corpus.name))?
@@ -159,10 +173,12 @@ fn score<'a>(
             );
         }
         let shown = metrics.into_iter().filter(|(metric, _)| REPORTED.contains(metric) && has(metric));
-        scores.push((
-            corpus.name.clone(),
-            shown.map(|(metric, score)| (metric.into(), (score.f1() * 1e4).round() / 100.0)).collect(),
-        ));
+        let mut figures: Vec<_> = shown.map(|(metric, score)| (metric, 100.0 * score.f1())).collect();
+        if analyser.grammar.is_none() && analyser.abilities().contains(&Ability::SentenceScores) {
+            figures.push(("Perplexity", model_perplexity(lane, analyser, &corpus.sentences)?.0));
+        }
+        let rounded = figures.into_iter().map(|(metric, figure)| (metric.into(), (figure * 100.0).round() / 100.0));
+        scores.push((corpus.name.clone(), rounded.collect()));
     }
     scores.retain(|(_, metrics)| !metrics.is_empty());
     Ok(scores)

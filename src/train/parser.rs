@@ -1,92 +1,77 @@
 //! What the parser learns from.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rand::RngExt;
 
-use super::config::{Config, Loss, Schedule};
+use super::config::{Loss, ParserConfig, Schedule};
 use super::corpus::Corpus;
-use super::counts::Counts;
+use super::counts::store_features;
 use super::fit::{Course, Example, Random};
 use super::labels::{self, LabelIndex, Targets};
-use super::loss;
+use super::pretrained::Start;
+use super::{Run, loss, noise};
 use crate::decode::spans::Spans;
 use crate::decode::trees::{self, Rules};
-use crate::doc::Word;
-use crate::model::parser::{Header, NAME, Network, square, word_features};
-use crate::model::vocabulary::{Pieces, Spelling, Vocabulary};
+use crate::doc::Sentence;
+use crate::model::parser::{Header, NAME, Network, positions, square};
+use crate::model::vocabulary::Pieces;
 use crate::nn::{Classifier, Layout, Node, Sequences, Tape, Tensors};
 
 pub struct ParserCourse<'a> {
-    schedule: Schedule,
-    arc_loss: Loss,
-    span_loss: Loss,
+    config: &'a ParserConfig,
     description: Tensors,
+    start: Start,
     network: Network,
-    lessons: Vec<Lesson<'a>>,
-}
-
-struct Lesson<'a> {
-    corpus: &'a Corpus,
-    words: &'a [Word],
-    targets: Targets,
+    index: LabelIndex,
+    lessons: Vec<(&'a Corpus, &'a Sentence)>,
 }
 
 /// Encoded sentences, with the first row and the targets of each.
-struct Encoded<'a> {
+struct Encoded {
     rows: Node,
     sequences: Sequences,
-    targets: Vec<(usize, &'a Targets)>,
+    targets: Vec<(usize, Targets)>,
 }
 
 impl<'a> ParserCourse<'a> {
-    pub fn new(config: &Config, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
-        let (config, mut description) = (&config.parser, Tensors::default());
-        let sentences = || {
-            corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
-        };
-        let (mut features, mut spelling) = (Counts::default(), Spelling::default());
-        for (form, context) in sentences().flat_map(|(_, sentence)| word_features(&sentence.words)) {
-            spelling.set(form);
-            features.extend(spelling.keys(context));
-        }
-        Vocabulary::store(NAME, &features.repeated(config.features), &mut description);
+    pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
+        let (config, mut description) = (&run.config.parser, Tensors::default());
+        let lessons: Vec<_> = corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence))).collect();
+        let seen = lessons.iter().flat_map(|(_, sentence)| positions(&sentence.words));
+        store_features(NAME, seen, config.features, &mut description);
         let labels = labels::collect(corpora, &mut description);
-        description
-            .insert_json(NAME, &Header { encoder: config.encoder, head_width: config.head_width, labels });
-        let network = Network::load(&description, pieces)?;
-        let index = LabelIndex::new(&network.labels);
-        let lessons = sentences().map(|(corpus, sentence)| Lesson {
-            corpus,
-            words: &sentence.words,
-            targets: index.targets(corpus, sentence),
-        });
-        Ok(Self {
-            schedule: config.schedule,
-            arc_loss: config.arc_loss,
-            span_loss: config.span_loss,
-            description,
-            lessons: lessons.collect(),
-            network,
-        })
+        description.insert_json(NAME, &Header { encoder: config.encoder, head_width: config.head_width, labels });
+        let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
+        let mut network = Network::load(&description, pieces)?;
+        start.mark_origins(&mut network.layout);
+        Ok(Self { config, description, start, index: LabelIndex::new(&network.labels), lessons, network })
     }
 
     fn word_loss(&self, tape: &mut Tape, encoded: &Encoded) -> f32 {
         let Some(node) = self.network.score_words(tape, &encoded.rows) else { return 0.0 };
-        let ((scores, slope), columns, mut total) =
-            (tape.scores(&node), self.network.labels.word_columns(), 0.0);
-        for (row, golds) in
-            encoded.targets.iter().flat_map(|(root, targets)| (root + 1..).zip(&targets.words))
-        {
-            for (columns, gold) in
-                columns.iter().zip(golds).filter_map(|(columns, gold)| Some((columns, (*gold)?)))
-            {
-                total += loss::choice(
-                    &scores.row(row)[columns.clone()],
-                    &mut slope.row_mut(row)[columns.clone()],
-                    gold,
-                );
+        let mut total = self.entity_loss(tape, encoded, &node);
+        let ((scores, slope), columns) = (tape.scores(&node), self.network.labels.word_columns());
+        for (row, golds) in encoded.targets.iter().flat_map(|(root, targets)| (root + 1..).zip(&targets.words)) {
+            for (columns, gold) in columns.iter().zip(golds).filter_map(|(columns, gold)| Some((columns, (*gold)?))) {
+                total += loss::choice(&scores.row(row)[columns.clone()], &mut slope.row_mut(row)[columns.clone()], gold);
             }
+        }
+        total
+    }
+
+    fn entity_loss(&self, tape: &mut Tape, encoded: &Encoded, words: &Node) -> f32 {
+        let Some(node) = self.network.entity_transitions(tape) else { return 0.0 };
+        let (transitions, [.., columns], mut total) = (tape.scores(&node).0.clone(), self.network.labels.word_columns(), 0.0);
+        for (root, gold) in encoded.targets.iter().filter_map(|(root, targets)| Some((root, targets.entities.as_ref()?))) {
+            let ((scores, slope), rows) = (tape.scores(words), root + 1..root + 1 + gold.len());
+            let scores = self.network.entity_scores(scores, rows.clone(), &transitions, 1.0);
+            let (loss, by_word, by_step) = loss::chain(&scores.emissions, &scores.transitions, gold);
+            rows.zip(by_word).for_each(|(row, parts)| loss::add_slopes(&mut slope.row_mut(row)[columns.clone()], &parts));
+            (0..columns.len()).for_each(|from| loss::add_slopes(tape.scores(&node).1.row_mut(from), by_step.row(from)));
+            total += loss;
         }
         total
     }
@@ -101,7 +86,7 @@ impl<'a> ParserCourse<'a> {
         let node = heads.arcs.score(tape, &encoded.rows, &encoded.sequences);
         let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
         for (root, arcs) in trees {
-            if self.arc_loss == Loss::TreeCrf {
+            if self.config.arc_loss == Loss::TreeCrf {
                 let (square, gold) = (
                     square(scores, root..root + arcs.len() + 1, 1.0),
                     (1..).zip(arcs).map(|(word, arc)| [word, arc.0]),
@@ -110,7 +95,7 @@ impl<'a> ParserCourse<'a> {
                     loss::tree(&square, trees::marginals(&square, Rules::one_root(false)), gold, slope, root);
             }
             for (row, &(head, relation)) in (root + 1..).zip(arcs) {
-                if self.arc_loss == Loss::Local {
+                if self.config.arc_loss == Loss::Local {
                     total += loss::choice(
                         &scores.row(row)[..=arcs.len()],
                         &mut slope.row_mut(row)[..=arcs.len()],
@@ -134,14 +119,14 @@ impl<'a> ParserCourse<'a> {
         let node = heads.spans.score(tape, &gaps, &encoded.sequences);
         let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
         for (root, words, spans) in trees {
-            if self.span_loss == Loss::TreeCrf {
+            if self.config.span_loss == Loss::TreeCrf {
                 // Every tree that is served has the whole span, even where the corpus's lacks it.
                 let gold =
                     spans.iter().map(|span| span.0).filter(|&span| span != [0, words]).chain([[0, words]]);
                 let all = Spans::flat(square(scores, root..root + words + 1, 1.0));
                 total += loss::tree(&all.phrases, all.marginals(), gold, slope, root);
             }
-            for start in (0..words).filter(|_| self.span_loss == Loss::Local) {
+            for start in (0..words).filter(|_| self.config.span_loss == Loss::Local) {
                 let (row, ends) = (root + start, start + 1..words + 1);
                 let gold =
                     spans.iter().filter(|(span, _)| span[0] == start).map(|(span, _)| span[1] - ends.start);
@@ -180,11 +165,12 @@ impl Course for ParserCourse<'_> {
     }
 
     fn schedule(&self) -> Schedule {
-        self.schedule
+        self.config.schedule
     }
 
     fn variant(&self) -> String {
-        format!("{:?} {:?}", self.arc_loss, self.span_loss)
+        let ParserConfig { arc_loss, span_loss, noise, transformer, .. } = self.config;
+format!("{arc_loss:?} {span_loss:?} {noise} {transformer:?}")
     }
 
     fn description(&self) -> &Tensors {
@@ -195,20 +181,24 @@ impl Course for ParserCourse<'_> {
         &self.network.layout
     }
 
+    fn start(&self) -> Tensors {
+ self.start.values.clone()
+    }
+
     fn examples(&self) -> Vec<Example<'_>> {
-        self.lessons
-            .iter()
-            .map(|lesson| Example { corpus: lesson.corpus, words: lesson.words.len() })
-            .collect()
+        self.lessons.iter().map(|&(corpus, sentence)| Example { corpus, words: sentence.words.len() }).collect()
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
-        let lessons = examples.iter().map(|&example| &self.lessons[example]);
-        let (rows, sequences) = self
-            .network
-            .encode(tape, lessons.clone().map(|lesson| lesson.words), || self.schedule.hide(random));
-        let targets =
-            sequences.iter().zip(lessons).map(|(rows, lesson)| (rows.start, &lesson.targets)).collect();
+        let shown = examples.iter().map(|&example| {
+            let ((corpus, sentence), noisy) = (self.lessons[example], random.random::<f32>() < self.config.noise);
+            let sentence = if noisy { Cow::Owned(noise::retype(sentence, random)) } else { Cow::Borrowed(sentence) };
+            (self.index.targets(corpus, &sentence), sentence)
+        });
+        let (targets, sentences): (Vec<_>, Vec<_>) = shown.unzip();
+        let words = sentences.iter().map(|sentence| &sentence.words[..]);
+        let (rows, sequences) = self.network.encode(tape, words, || self.config.schedule.hide(random));
+        let targets = sequences.iter().map(|rows| rows.start).zip(targets).collect();
         let encoded = Encoded { rows, sequences, targets };
         self.word_loss(tape, &encoded)
             + self.dependency_loss(tape, &encoded)

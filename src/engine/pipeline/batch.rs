@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::doc::{Layer, Part, Place, Sentence};
+use crate::doc::{Part, Place, Sentence};
 use crate::engine::Job;
 use crate::format::is_separator;
 use crate::model::segmenter::{Units, Verdict};
 
 /// In words of ordinary text.
 const BATCH_COST: usize = 1024;
+/// A large network is slower still on fewer words than this, so its batches may cost up to `MAX_BATCH_COST`.
+const BATCH_WORDS: usize = 180;
+const MAX_BATCH_COST: usize = 16 * BATCH_COST;
 
 pub(super) struct Segmented {
     pub job: Arc<Job>,
@@ -56,17 +59,17 @@ impl Batch {
         let job = &self.segmented.job;
         let mut parts: Vec<Part> =
             self.parts.into_iter().map(|pending| self.segmented.build(pending.part)).collect();
-        let wanted = job.task.layers.iter().any(|&layer| layer != Layer::Tokens);
+        let wanted = job.task.goes_beyond_words();
         let mut sentences: Vec<_> =
             parts.iter_mut().flat_map(|part| &mut part.sentences).filter(|_| wanted).collect();
         if let Some(grammar) = &job.grammar {
             sentences
                 .into_iter()
                 .for_each(|sentence| sentence.error = job.parse_with(grammar, sentence).err());
-        } else if let Some(parser) = &job.model.parser {
+        } else if let Some(annotator) = &job.model.annotator {
             sentences.iter_mut().for_each(|sentence| sentence.error = job.refusal(sentence));
             sentences.retain(|sentence| sentence.error.is_none() && !sentence.words.is_empty());
-            parser.analyze(&mut sentences, &job.task);
+            annotator.analyze(&mut sentences, &job.task);
         }
         parts
     }
@@ -113,11 +116,12 @@ pub(super) struct Batcher<'a> {
     id: Option<String>,
     sentences: Vec<(usize, Pending)>,
     size: usize,
+    words: usize,
 }
 
 impl<'a> Batcher<'a> {
     pub fn new(segmented: &'a Arc<Segmented>) -> Self {
-        Self { segmented, batches: Vec::new(), parts: Vec::new(), id: None, sentences: Vec::new(), size: 0 }
+        Self { segmented, batches: Vec::new(), parts: Vec::new(), id: None, sentences: Vec::new(), size: 0, words: 0 }
     }
 
     pub fn open(&mut self, id: Option<String>) {
@@ -125,16 +129,17 @@ impl<'a> Batcher<'a> {
     }
 
     pub fn push(&mut self, start: usize, sentence: Pending) {
-        if self.size >= BATCH_COST {
+        if self.size >= if self.words < BATCH_WORDS && self.segmented.job.grammar.is_none() { MAX_BATCH_COST } else { BATCH_COST } {
             if !self.sentences.is_empty() {
                 self.close(0, false);
             }
             self.end_batch();
         }
-        self.size += self.segmented.job.cost(match &sentence {
+        let words = match &sentence {
             Pending::Found { units, .. } => units.len(),
             Pending::Given(sentence) => sentence.words.len(),
-        });
+        };
+        (self.size, self.words) = (self.size + self.segmented.job.cost(words), self.words + words);
         self.sentences.push((start, sentence));
     }
 
@@ -147,7 +152,7 @@ impl<'a> Batcher<'a> {
     fn end_batch(&mut self) {
         self.batches
             .push(Batch { segmented: self.segmented.clone(), parts: std::mem::take(&mut self.parts) });
-        self.size = 0;
+        (self.size, self.words) = (0, 0);
     }
 
     pub fn finish(mut self) -> Vec<Batch> {

@@ -1,8 +1,10 @@
 //! CoNLL-U, as <https://universaldependencies.org/format.html> defines it.
 
+mod extras;
 mod read;
 mod write;
 
+pub use extras::read_extras;
 pub use read::{next_sentence, read};
 pub use write::write;
 

@@ -2,11 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::doc::{Sentence, Text, Word};
+use super::extras::{ENTITY, PHRASE_TREE};
+use crate::doc::{Entity, Sentence, Text, Word};
 use crate::format::{brackets, is_separator};
-
-/// The comment in which Stanza too keeps a phrase tree.
-const PHRASE_TREE: &str = "# constituency = ";
 
 /// Appends a sentence. `number` becomes its `sent_id` unless it has one.
 pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
@@ -50,7 +48,7 @@ pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
         }
     };
     push_empty_nodes(out, 0);
-    for (id, word) in (1..).zip(&sentence.words) {
+    for ((id, word), entity) in (1..).zip(&sentence.words).zip(sentence.entities_by_word()) {
         if let Some(token) = multiword.next_if(|token| token.first == id) {
             out.extend([digits.format(id), "-"]);
             out.extend([digits.format(token.last), "\t"]);
@@ -64,8 +62,9 @@ pub fn write(out: &mut String, sentence: &Sentence, number: usize) {
         push_text(out, word.lemma.as_deref().unwrap_or("_"));
         push_columns(out, [&word.upos, &word.xpos, &word.feats]);
         out.extend(["\t", word.head.map_or("_", |head| digits.format(head))]);
-        let misc = word.upos_prob.or(word.head_prob).map(|_| with_probabilities(word));
-        push_columns(out, [&word.deprel, &word.deps, misc.as_ref().unwrap_or(&word.misc)]);
+        push_columns(out, [&word.deprel, &word.deps]);
+        out.push('\t');
+        push_misc(out, word, sentence.entities.is_some(), entity.map(|entity| (entity, entity.first == id)));
         out.push('\n');
         push_empty_nodes(out, id);
     }
@@ -89,19 +88,30 @@ fn picture(control: char) -> char {
     char::from_u32(0x2400 + control as u32).unwrap_or(control)
 }
 
-/// MISC with the word's probabilities, in place of any from an earlier run.
-fn with_probabilities(word: &Word) -> Option<Text> {
-    let known =
-        [("UposProb=", word.upos_prob), ("HeadProb=", word.head_prob), ("DeprelProb=", word.deprel_prob)];
-    let fresh = known.iter().filter_map(|&(name, prob)| Some((name, prob?)));
-    let kept = word
-        .misc
-        .iter()
-        .flat_map(|misc| misc.split('|'))
-        .filter(|item| !fresh.clone().any(|(name, _)| item.starts_with(name)));
-    let items: Vec<String> =
-        kept.map(str::to_owned).chain(fresh.clone().map(|(name, prob)| format!("{name}{prob:.4}"))).collect();
-    Some(items.join("|").into())
+/// MISC with the word's probabilities and its place in an entity, in place of any from an earlier run.
+fn push_misc(out: &mut String, word: &Word, has_entities: bool, entity: Option<(&Entity, bool)>) {
+    const ENTITY_PROB: &str = "NERProb=";
+    let probabilities = [
+        ("UposProb=", word.upos_prob),
+        ("HeadProb=", word.head_prob),
+        ("DeprelProb=", word.deprel_prob),
+        (ENTITY_PROB, entity.filter(|&(_, begins)| begins).and_then(|(entity, _)| entity.prob)),
+    ];
+    let fresh = probabilities.iter().filter_map(|&(name, prob)| Some((name, prob?)));
+    let outdated = |item: &str| {
+        fresh.clone().any(|(name, _)| item.starts_with(name)) || (has_entities && (item.starts_with(ENTITY) || item.starts_with(ENTITY_PROB)))
+    };
+    let start = out.len();
+    let mut push = |parts: &[&str]| {
+        out.extend((out.len() > start).then_some('|'));
+        out.extend(parts.iter().copied());
+    };
+    word.misc.iter().flat_map(|misc| misc.split('|')).filter(|item| !outdated(item)).for_each(|item| push(&[item]));
+    if let Some((entity, begins)) = entity {
+        push(&[ENTITY, if begins { "B-" } else { "I-" }, &entity.label]);
+    }
+    fresh.clone().for_each(|(name, prob)| push(&[name, &format!("{prob:.4}")]));
+    out.extend((out.len() == start).then_some('_'));
 }
 
 /// The format wants NFC, and allows no white space in a field but single inner spaces.

@@ -46,6 +46,10 @@ pub struct Edit {
 impl Edit {
     /// The edit that keeps the most of the form.
     pub fn between(form: &str, lemma: &str) -> Self {
+        // By far the commonest case needs no search.
+        if Case::Lower.apply(form) == lemma {
+            return Self { case: Case::Lower, start: Default::default(), end: Default::default() };
+        }
         let lemma: Vec<char> = lemma.chars().collect();
         let edits = [Case::Lower, Case::Unchanged, Case::Title].map(|case| {
             let form: Vec<char> = case.apply(form).chars().collect();

@@ -8,15 +8,16 @@ mod phrases;
 mod relations;
 mod tags;
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 pub use lemmas::{Edit, Lexicon};
-pub use network::{Header, Labels, NAME, Network, square, word_features};
+pub use network::{Header, Labels, NAME, Network, positions, square};
 pub use tags::tags_of;
 
+use super::annotator::passes;
 use super::vocabulary::{Hidden, Pieces};
-use crate::doc::{Column, Layer, Sentence, SentenceError};
+use super::{Ability, Annotator, Task};
+use crate::doc::{Layer, Sentence, SentenceError};
 use crate::nn::{Matrix, Sequences, TensorError, Tensors, Weights};
 
 /// Ranking trees that may cross takes up to the fourth power of a sentence's length.
@@ -30,25 +31,26 @@ pub struct Temperatures {
     heads: f32,
     relations: f32,
     phrases: f32,
+    entities: f32,
 }
 
-impl From<[f32; 4]> for Temperatures {
-    fn from([tags, heads, relations, phrases]: [f32; 4]) -> Self {
-        Self { tags, heads, relations, phrases }
+impl From<[f32; 5]> for Temperatures {
+    fn from([tags, heads, relations, phrases, entities]: [f32; 5]) -> Self {
+        Self { tags, heads, relations, phrases, entities }
     }
 }
 
 impl Temperatures {
     pub fn store(self, tensors: &mut Tensors) {
-        tensors.insert_list(TEMPERATURES, &[self.tags, self.heads, self.relations, self.phrases]);
+        tensors.insert_list(TEMPERATURES, &[self.tags, self.heads, self.relations, self.phrases, self.entities]);
     }
 
-    /// A model that had no dev data has none, which is the same as all ones.
+    /// One that was not fitted, for want of dev data or of the layer, is one.
     fn load(tensors: &Tensors) -> Result<Self, TensorError> {
-        let Some(_) = tensors.shape(TEMPERATURES) else { return Ok([1.0; 4].into()) };
-        match tensors.floats(TEMPERATURES, &[4])?[..] {
-            [a, b, c, d] if a.min(b).min(c).min(d) > 0.01 => Ok([a, b, c, d].into()),
-            _ => Err(TensorError::invalid(TEMPERATURES, "they must be positive")),
+        let stored: Vec<f32> = tensors.shape(TEMPERATURES).map_or(Ok(Vec::new()), |_| tensors.list(TEMPERATURES))?;
+        match stored.iter().all(|temperature| (0.01..100.0).contains(temperature)) {
+            true => Ok(std::array::from_fn(|kind| stored.get(kind).copied().unwrap_or(1.0)).into()),
+            false => Err(TensorError::invalid(TEMPERATURES, "they must be from 0.01 to 100")),
         }
     }
 }
@@ -57,27 +59,6 @@ fn unsatisfiable(what: &str) -> SentenceError {
     SentenceError {
         code: "unsatisfiable_constraints",
         detail: format!("{what} meets all the constraints; remove one"),
-    }
-}
-
-/// What to add to a sentence.
-#[derive(Clone, Default)]
-pub struct Task {
-    pub layers: Vec<Layer>,
-    /// Columns to leave alone. With `Head`, every sentence must come with a tree.
-    pub keep: Vec<Column>,
-    pub projective: bool,
-    pub confidence: bool,
-    pub k: Option<NonZeroUsize>,
-}
-
-impl Task {
-    fn wants(&self, layer: Layer) -> bool {
-        self.layers.contains(&layer)
-    }
-
-    fn keeps(&self, column: Column) -> bool {
-        self.keep.contains(&column)
     }
 }
 
@@ -109,43 +90,6 @@ impl Parser {
         })
     }
 
-    pub fn layers(&self) -> impl Iterator<Item = Layer> {
-        let labels = &self.network.labels;
-        let [upos, xpos, feats] = labels.tags.each_ref().map(Vec::len);
-        let sizes = [labels.edit_classes, upos, xpos, feats, labels.relations.len(), labels.phrases.len()];
-        let layers = Layer::TAGS.into_iter().chain([Layer::Dependency, Layer::Constituency]);
-        layers.zip(sizes).filter(|&(_, size)| size > 0).map(|(layer, _)| layer)
-    }
-
-    /// Fills in the task's layers, which must be among [`Self::layers`]. No sentence may be empty.
-    pub fn analyze(&self, mut sentences: &mut [&mut Sentence], task: &Task) {
-        /// Enough rows for efficient products, and few enough to stay in the cache.
-        const PASS_ROWS: usize = 256;
-        while !sentences.is_empty() {
-            let mut rows = 0;
-            let fitting = sentences.iter().take_while(|sentence| {
-                rows += sentence.words.len() + 1;
-                rows <= PASS_ROWS
-            });
-            let count = fitting.count().max(1);
-            let (pass, rest) = std::mem::take(&mut sentences).split_at_mut(count);
-            self.analyze_together(pass, task);
-            sentences = rest;
-        }
-    }
-
-    pub fn labels(&self) -> &Labels {
-        &self.network.labels
-    }
-
-    /// The log-probability of the sentence's phrase tree, or else of its dependency tree; or why it is zero.
-    pub fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
-        let encoded = self.encode(std::iter::once(sentence));
-        let score =
-            if sentence.constituents.is_some() { Self::score_phrases } else { Self::score_dependencies };
-        score(self, &encoded, sentence).map(|log_prob| log_prob.min(0.0))
-    }
-
     fn encode<'a>(&self, sentences: impl Iterator<Item = &'a Sentence>) -> Encoded {
         let words = sentences.map(|sentence| &sentence.words[..]);
         let (rows, sequences) = self.network.encode(&mut &self.weights, words, Hidden::default);
@@ -154,8 +98,14 @@ impl Parser {
 
     fn analyze_together(&self, sentences: &mut [&mut Sentence], task: &Task) {
         let encoded = self.encode(sentences.iter().map(|sentence| &**sentence));
-        if Layer::TAGS.iter().any(|&layer| task.wants(layer)) {
-            self.add_tags(&encoded, sentences, task);
+        let (tags, entities) = (Layer::TAGS.iter().any(|&layer| task.wants(layer)), task.wants(Layer::Entities));
+        if let Some(mut scores) = (tags || entities).then(|| self.network.score_words(&mut &self.weights, &encoded.rows)).flatten() {
+            if tags {
+                self.add_tags(&mut scores, &encoded, sentences, task);
+            }
+            if entities {
+                self.add_entities(&scores, &encoded, sentences, task);
+            }
         }
         if task.wants(Layer::Dependency) || task.wants(Layer::Constituency) {
             // Phrases take their heads from the dependency tree, asked for or not.
@@ -164,5 +114,47 @@ impl Parser {
                 self.add_phrases(&encoded, sentences, &heads, task);
             }
         }
+    }
+}
+
+impl Annotator for Parser {
+    fn kind(&self) -> &'static str {
+        "neural"
+    }
+
+    fn layers(&self) -> Vec<Layer> {
+        let labels = &self.network.labels;
+        let [upos, xpos, feats] = labels.tags.each_ref().map(Vec::len);
+        let sizes = [labels.edit_classes, upos, xpos, feats, labels.entities.len(), labels.relations.len(), labels.phrases.len()];
+        Layer::PREDICTED.into_iter().zip(sizes).filter(|&(_, size)| size > 0).map(|(layer, _)| layer).collect()
+    }
+
+    fn abilities(&self) -> Vec<Ability> {
+        vec![Ability::Confidence, Ability::K, Ability::Constraints, Ability::Keep, Ability::TreeScores]
+    }
+
+    fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
+        /// Enough rows for efficient products, and few enough to stay in the cache.
+        const PASS_ROWS: usize = 256;
+        passes(sentences, PASS_ROWS, |sentence| sentence.words.len() + 1).for_each(|pass| self.analyze_together(pass, task));
+    }
+
+    fn cost(&self, words: usize, task: &Task) -> usize {
+        let (pairs, k) = (words * words, task.k.map_or(0, std::num::NonZeroUsize::get));
+        let ranking = if k > 0 { pairs / 16 + (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
+        let sums = if task.confidence { words / 2 + pairs * words / 8000 } else { 0 };
+        let eisner = if task.projective { pairs * words / 50_000 } else { 0 };
+        words * (self.network.layout.effort() + words / 100) + ranking + sums + eisner
+    }
+
+    fn labels(&self) -> Option<&Labels> {
+        Some(&self.network.labels)
+    }
+
+    /// Of its phrase tree, or else of its dependency tree.
+    fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
+        let encoded = self.encode(std::iter::once(sentence));
+        let score = if sentence.constituents.is_some() { Self::score_phrases } else { Self::score_dependencies };
+        score(self, &encoded, sentence).map(|log_prob| log_prob.min(0.0))
     }
 }

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::Edit;
 use crate::decode::Scores;
 use crate::doc::{Text, Word};
-use crate::model::vocabulary::{Hidden, Pieces, Spelling, Vocabulary};
+use crate::model::entities::{self, EntityScores};
+use crate::model::vocabulary::{Hidden, Pieces, Position, Spelling, Vocabulary};
 use crate::nn::{
-    Activation, Backend, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Layout, Linear, Matrix,
+    Activation, Backend, Bags, Init, Param, Role, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Layout, Linear, Matrix,
     Sequences, TensorError, Tensors,
 };
 use crate::simd::LANES;
@@ -31,14 +32,16 @@ pub struct Labels {
     pub relations: Vec<Text>,
     /// The chains of labels over one span, outermost first.
     pub phrases: Vec<Vec<Text>>,
+    #[serde(default)]
+    pub entities: Vec<Text>,
 }
 
 impl Labels {
-    /// The columns of the word scores that belong to each tag set, and then to the edits.
-    pub fn word_columns(&self) -> [Range<usize>; 4] {
+    /// The columns of the word scores that belong to each tag set, to the edits, and to the entities' tags.
+    pub fn word_columns(&self) -> [Range<usize>; 5] {
         let mut start = 0;
         let [upos, xpos, feats] = self.tags.each_ref().map(Vec::len);
-        [upos, xpos, feats, self.edit_classes].map(|size| {
+        [upos, xpos, feats, self.edit_classes, entities::tag_count(&self.entities)].map(|size| {
             start += size;
             start - size..start
         })
@@ -58,6 +61,7 @@ pub struct Network {
     vocabulary: Vocabulary,
     encoder: Encoder,
     words: Option<Linear>,
+    entity_transitions: Option<Param>,
     pub dependencies: Option<DependencyHeads>,
     pub phrases: Option<PhraseHeads>,
 }
@@ -76,9 +80,14 @@ pub struct PhraseHeads {
     pub labels: Classifier,
 }
 
-/// The form and context of each position of a sentence: the root, then its words.
-pub fn word_features(words: &[Word]) -> impl Iterator<Item = (&str, u8)> {
-    std::iter::once(("", 1)).chain(words.iter().map(|word| (word.form.as_str(), 0)))
+/// The root, then the words. Given words have no spacing, so it is guessed for all alike.
+pub fn positions(words: &[Word]) -> impl Iterator<Item = Position<'_>> {
+    let words = words.iter().map(|word| {
+        let form = word.form.as_str();
+        let clitic = form.strip_prefix(['n', 'N']).unwrap_or(form).strip_prefix(['\'', '’']).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        Position { form, context: 0, attached: clitic || form.starts_with(['.', ',', ';', ':', '!', '?', '%', ')']) }
+    });
+    std::iter::once(Position { form: "", context: 1, attached: false }).chain(words)
 }
 
 /// One sentence's part of a [`Biaffine`]'s scores, divided by a temperature.
@@ -105,7 +114,7 @@ impl Network {
         }
         let (vocabulary, mut layout) = (Vocabulary::load(NAME, tensors, pieces)?, Layout::default());
         let encoder = vocabulary.encoder(&mut layout, NAME, shape)?;
-        let (width, word_outputs) = (shape.width, labels.word_columns()[3].end);
+        let (width, word_outputs) = (shape.width, labels.word_columns()[4].end);
         let words = (word_outputs > 0).then(|| layout.linear("parser.words", [width, word_outputs], 0.5));
         let dependencies = (!labels.relations.is_empty()).then(|| DependencyHeads {
             arcs: Biaffine::new(&mut layout, "parser.arcs", width, head_width),
@@ -122,7 +131,9 @@ impl Network {
             spans: Biaffine::new(&mut layout, "parser.spans", width, head_width),
             labels: Classifier::new(&mut layout, "parser.phrases", width, head_width, labels.phrases.len()),
         });
-        Ok(Self { layout, labels, vocabulary, encoder, words, dependencies, phrases })
+        let tags = entities::tag_count(&labels.entities);
+        let entity_transitions = (tags > 0).then(|| layout.param("parser.entities", [tags; 2], Role::Small, Init::Constant(0.0)));
+        Ok(Self { layout, labels, vocabulary, encoder, words, entity_transitions, dependencies, phrases })
     }
 
     pub fn encode<'a, B: Backend>(
@@ -134,10 +145,7 @@ impl Network {
         let (mut input, mut spelling) = (EncoderInput::default(), Spelling::default());
         for words in sentences {
             input.sequences.push(words.len() + 1);
-            for (form, context) in word_features(words) {
-                spelling.set(form);
-                self.vocabulary.push(&mut input, &mut spelling, context, hide());
-            }
+            positions(words).for_each(|position| self.vocabulary.push(&mut input, &mut spelling, position, hide()));
         }
         (self.encoder.encode(nn, &input), input.sequences)
     }
@@ -145,6 +153,21 @@ impl Network {
     /// Scores laid out as [`Labels::word_columns`].
     pub fn score_words<B: Backend>(&self, nn: &mut B, rows: &B::Rows) -> Option<B::Rows> {
         self.words.map(|layer| nn.linear(rows, layer, Activation::Identity))
+    }
+
+    /// The score of each entity tag after each.
+    pub fn entity_transitions<B: Backend>(&self, nn: &mut B) -> Option<B::Rows> {
+        let mut rows = Bags::default();
+        (0..entities::tag_count(&self.labels.entities)).for_each(|tag| rows.push([tag as u32]));
+        self.entity_transitions.map(|table| nn.embed(table, &rows))
+    }
+
+    /// For the sentence whose words have these rows of the word scores.
+    pub fn entity_scores(&self, scores: &Matrix, rows: Range<usize>, transitions: &Matrix, temperature: f32) -> EntityScores {
+        let ([.., columns], scale) = (self.labels.word_columns(), temperature.recip());
+        let mut emissions = Vec::with_capacity(rows.len() * columns.len());
+        rows.for_each(|row| emissions.extend(scores.row(row)[columns.clone()].iter().map(|score| f64::from(score * scale))));
+        EntityScores::new(emissions, square(transitions, 0..columns.len(), temperature))
     }
 }
 

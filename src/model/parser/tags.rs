@@ -1,9 +1,10 @@
-//! Chooses each word's tags and lemma.
+//! Chooses each word's tags and lemma, and the entities that the words make.
 
 use std::collections::BTreeSet;
 
 use super::{Encoded, Parser, Task, labeller, unsatisfiable};
 use crate::doc::{Column, Layer, Sentence, Word};
+use crate::nn::Matrix;
 use crate::simd::{self, vectorized};
 
 pub type Bundles = BTreeSet<[usize; 3]>;
@@ -17,8 +18,7 @@ pub fn tags_of(word: &Word) -> [&str; 3] {
 }
 
 impl Parser {
-    pub(super) fn add_tags(&self, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
-        let Some(mut scores) = self.network.score_words(&mut &self.weights, &encoded.rows) else { return };
+    pub(super) fn add_tags(&self, scores: &mut Matrix, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
         let labels = &self.network.labels;
         let (columns, kept) = (labels.word_columns(), COLUMNS.map(|(_, column)| task.keeps(column)));
         for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
@@ -31,7 +31,7 @@ impl Parser {
                         .filter(|(_, tag)| !constraint.allows_tag(id, tag));
                     ruled_out.for_each(|(score, _)| *score = f32::NEG_INFINITY);
                 }
-                let [upos, xpos, feats, edits] = columns.clone().map(|columns| &scores.row(row)[columns]);
+                let [upos, xpos, feats, edits, _] = columns.clone().map(|columns| &scores.row(row)[columns]);
                 let given = std::array::from_fn(|set| {
                     kept[set]
                         .then(|| labels.tags[set].iter().position(|tag| tag == tags_of(word)[set]))
@@ -58,6 +58,17 @@ impl Parser {
                         *field = (tags[set] != "_").then(|| tags[set].into());
                     }
                 }
+            }
+        }
+    }
+
+    pub(super) fn add_entities(&self, scores: &Matrix, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
+        let Some(transitions) = self.network.entity_transitions(&mut &self.weights) else { return };
+        for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
+            let scores = self.network.entity_scores(scores, rows.start + 1..rows.end, &transitions, self.temperatures.entities);
+            let entities = sentence.entities.insert(scores.best(&self.network.labels.entities));
+            if task.confidence {
+                scores.add_probabilities(entities, &self.network.labels.entities);
             }
         }
     }

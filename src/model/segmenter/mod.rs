@@ -16,7 +16,7 @@ pub use units::{Abbreviations, Breaks, Gap, Unit, Units};
 use super::vocabulary::{Hidden, Pieces, Spelling, Vocabulary};
 use crate::doc::{MultiwordToken, NO_SPACE_AFTER, Sentence, Word};
 use crate::nn::{
-    Activation, Backend, Encoder, EncoderInput, EncoderShape, Layout, Linear, TensorError, Tensors, Weights,
+    Activation, Backend, Encoder, EncoderInput, EncoderShape, Layout, Linear, TensorError, Tensors, Weights, Windows,
 };
 use crate::simd;
 
@@ -78,8 +78,7 @@ impl Network {
             input.sequences.push(paragraph.len());
         }
         for index in range {
-            spelling.set(units.seen_form(index));
-            self.vocabulary.push(&mut input, &mut spelling, units.context(index), hide());
+            self.vocabulary.push(&mut input, &mut spelling, units.position(index), hide());
         }
         let rows = self.encoder.encode(nn, &input);
         nn.linear(&rows, self.output, Activation::Identity)
@@ -97,15 +96,42 @@ impl Segmenter {
         Ok(Self { weights: Weights::load(&network.layout, tensors)?, network })
     }
 
-    /// The verdicts on the units in `range`, which do not depend on where the range starts or ends.
-    pub fn judge(&self, units: &Units, range: Range<usize>) -> Vec<Verdict> {
+    /// Stretches that cover `range`, each with the units that are seen to judge it.
+    fn passes(&self, units: &Units, range: Range<usize>) -> Vec<[Range<usize>; 2]> {
         /// Few enough rows to stay in the cache.
         const PASS: usize = 512;
-        let reach = self.network.header.encoder.reach();
+        if !self.network.vocabulary.has_transformer() {
+            let reach = self.network.header.encoder.reach();
+            let pass = |start: usize| {
+                let end = range.end.min(start + PASS);
+                [start..end, start.saturating_sub(reach)..units.list.len().min(end + reach)]
+            };
+            return range.clone().step_by(PASS).map(pass).collect();
+        }
+        // A transformer sees all that it is given, so a paragraph is always divided in the same places.
+        let mut start = units.list[..range.start].iter().rposition(|unit| unit.gap == Gap::Break).map_or(0, |last| last + 1);
+        let mut passes: Vec<[Range<usize>; 2]> = Vec::new();
+        for paragraph in units.list[start..].split_inclusive(|unit| unit.gap == Gap::Break) {
+            for pass in Windows::cover(paragraph.len(), PASS / 2, false) {
+                let [own, seen] = pass.map(|part| start + part.start..start + part.end);
+                match passes.last_mut() {
+                    _ if own.end <= range.start => {}
+                    _ if own.start >= range.end => return passes,
+                    // Short paragraphs share a pass, in which each is a sequence of its own.
+                    Some([shared, all]) if own.start == start && all.len() + seen.len() <= PASS / 2 => (shared.end, all.end) = (own.end, seen.end),
+                    _ => passes.push([own, seen]),
+                }
+            }
+            start += paragraph.len();
+        }
+        passes
+    }
+
+    /// The verdicts on the units in `range`, which do not depend on where the range starts or ends.
+    pub fn judge(&self, units: &Units, range: Range<usize>) -> Vec<Verdict> {
         let mut verdicts = Vec::with_capacity(range.len());
-        for start in range.clone().step_by(PASS) {
-            let end = range.end.min(start + PASS);
-            let seen = start.saturating_sub(reach)..units.list.len().min(end + reach);
+        for [own, seen] in self.passes(units, range.clone()) {
+            let (start, end) = (own.start.max(range.start), own.end.min(range.end));
             let scores = self.network.score(&mut &self.weights, units, seen.clone(), Hidden::default);
             verdicts.extend((start..end).map(|index| {
                 let (unit, scores) = (units.list[index], scores.row(index - seen.start));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Cut;
-use crate::model::vocabulary::is_invisible;
+use crate::model::vocabulary::{Position, is_invisible};
 
 /// What follows a unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -209,20 +209,19 @@ impl Units {
         }
     }
 
-    /// The unit's text as the network sees it.
-    pub fn seen_form(&self, index: usize) -> &str {
-        let (unit, form) = (self.list[index], self.text[self.list[index].span()].trim());
-        if unit.is_abbreviation { form.trim_end_matches('.') } else { form }
-    }
-
     pub fn gap_before(&self, index: usize) -> Gap {
         index.checked_sub(1).map_or(Gap::Break, |before| self.list[before].gap)
     }
 
-    /// The unit's surroundings, as one feature.
-    pub fn context(&self, index: usize) -> u8 {
-        let unit = self.list[index];
-        self.gap_before(index) as u8 + 3 * unit.gap as u8 + 9 * u8::from(unit.in_address)
+    /// The unit as the network sees it, with its surroundings as one feature.
+    pub fn position(&self, index: usize) -> Position<'_> {
+        let (unit, before) = (self.list[index], self.gap_before(index));
+        let form = self.text[unit.span()].trim();
+        Position {
+            form: if unit.is_abbreviation { form.trim_end_matches('.') } else { form },
+            context: before as u8 + 3 * unit.gap as u8 + 9 * u8::from(unit.in_address),
+            attached: before == Gap::None,
+        }
     }
 }
 

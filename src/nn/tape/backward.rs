@@ -1,20 +1,26 @@
 //! The derivative of each operation. In names here, `slope` is the loss's gradient by an output.
 
-use rten_simd::SimdOp;
-use rten_vecmath::Sum;
+use rten_simd::{SimdOp, SimdUnaryOp};
 
 use super::{Gradients, Operation, Tape};
 use crate::nn::attention::{Pairs, for_each_tile, padded_transpose, sequence_pairs};
+use crate::nn::int8::{Finish, Packed};
 use crate::nn::matrix::Block;
 use crate::nn::product::SmallProduct;
-use crate::nn::{Activation, Matrix, Norm, Sequences, dense_product, kernels};
+use crate::nn::{Activation, Matrix, Norm, Sequences, dense_product, gelu, kernels};
 use crate::simd::{self, vectorized};
 
 impl Tape<'_> {
     /// Adds to `params` the gradient of the loss that was given through [`Tape::scores`].
     pub fn backward(mut self, params: &mut Gradients) {
+        // Nothing is passed back through what depends only on frozen parameters.
+        let mut learns: Vec<bool> = Vec::with_capacity(self.operations.len());
+        for (nodes, param) in self.operations.iter().map(Operation::sources) {
+            let own = param.is_some_and(|param| params.0[param.0].values.rows() > 0);
+            learns.push(own || nodes.into_iter().flatten().any(|node| learns[node]));
+        }
         while let (Some(operation), Some(output)) = (self.operations.pop(), self.values.pop()) {
-            if let Some(slope) = self.gradients.pop().flatten() {
+            if let Some(slope) = self.gradients.pop().flatten().filter(|_| learns[self.values.len()]) {
                 self.step_back(operation, &output, slope, params);
             }
         }
@@ -29,7 +35,6 @@ impl Tape<'_> {
     ) {
         let zeros_like = |node: usize| Matrix::zeros(self.values[node].rows(), self.values[node].cols());
         match operation {
-            Operation::Embed(table, _) if params.0[table.0].values.rows() == 0 => {}
             Operation::Embed(table, bags) => vectorized!({
                 for (row, bag) in bags.iter().enumerate() {
                     for &entry in bag {
@@ -40,14 +45,15 @@ impl Tape<'_> {
             Operation::Linear(node, layer, activation) => {
                 let (input, weight) = (&self.values[node], self.weights.floats(layer.weight));
                 through_activation(&mut slope, output, activation, params.0[layer.bias.0].row_mut(0));
-                dense_product(
-                    params.0[layer.weight.0].whole_mut(),
-                    input.view().transposed(),
-                    slope.view(),
-                    true,
-                );
+                let by_weight = params.0[layer.weight.0].whole_mut();
                 let mut by_input = Matrix::scratch(input.rows(), input.cols());
-                dense_product(&mut by_input, slope.view(), weight.view().transposed(), false);
+                if let Some(transposed) = &self.weights.0[layer.weight.0].transposed {
+                    Packed::add_outer_products(by_weight, input, &slope);
+                    transposed.multiply::<true>(&slope, &mut by_input, Finish::PLAIN);
+                } else {
+                    dense_product(by_weight, input.view().transposed(), slope.view(), true);
+                    dense_product(&mut by_input, slope.view(), weight.view().transposed(), false);
+                }
                 self.pass(node, by_input);
             }
             Operation::Norm(node, layer) => {
@@ -100,6 +106,12 @@ impl Tape<'_> {
                 }
                 self.pass(node, by_input);
             }
+            Operation::Gelu(node) => {
+                let mut rates = std::mem::take(&mut self.values[node]);
+                gelu::Derivative.map_mut(rates.data_mut());
+                vectorized!({ slope.data_mut().iter_mut().zip(rates.data()).for_each(|(slope, rate)| *slope *= rate) });
+                self.pass(node, slope);
+            }
             Operation::Add(left, right) => {
                 self.pass(right, Matrix::from_slice(slope.rows(), slope.cols(), slope.data()));
                 self.pass(left, slope);
@@ -133,10 +145,11 @@ fn through_activation(slope: &mut Matrix, output: &Matrix, activation: Activatio
 }
 
 fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
-    let mut standard = vec![0.0; input.cols()];
+    let (mut standard, moments) = (vec![0.0; input.cols()], kernels::moments(input, layer.epsilon));
+    let ones = vec![1.0; input.cols()];
     vectorized!({
-        for row in 0..input.rows() {
-            let ((mean, scale), slope) = (kernels::moments(input.row(row)), slope.row_mut(row));
+        for (row, (mean, scale)) in moments.into_iter().enumerate() {
+            let slope = slope.row_mut(row);
             for (standard, value) in standard.iter_mut().zip(input.row(row)) {
                 *standard = (value - mean) * scale;
             }
@@ -146,7 +159,7 @@ fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, p
                 *slope *= gain;
             }
             let count = standard.len() as f32;
-            let (shift, stretch) = (Sum::new(slope).dispatch() / count, simd::dot(slope, &standard) / count);
+            let (shift, stretch) = (simd::dot(slope, &ones) / count, simd::dot(slope, &standard) / count);
             for (slope, standard) in slope.iter_mut().zip(&standard) {
                 *slope = (*slope - shift - standard * stretch) * scale;
             }

@@ -15,8 +15,12 @@ impl Dropout {
     pub fn new(rate: f32) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let draw = |_| if random.random::<f32>() < rate { 0.0 } else { 1.0 / (1.0 - rate) };
-        Self { mask: (0..1 << 15).map(draw).collect() }
+        Self { mask: (0..if rate > 0.0 { 1 << 15 } else { 0 }).map(draw).collect() }
     }
+
+    pub(super) fn is_off(&self) -> bool {
+ self.mask.is_empty()
+}
 
     /// The same seed gives the same mask, which is all that the backward pass needs.
     pub(super) fn apply(&self, values: &mut Matrix, seed: u64) {

@@ -1,6 +1,6 @@
 //! The gradient of a loss by a network's parameters.
 
-use crate::nn::{Init, Layout, Matrix};
+use crate::nn::{Layout, Matrix, Origin};
 use crate::simd::{self, vectorized};
 
 /// One parameter's gradient. Most rows of a table have none in any one batch, so the rows that do are listed.
@@ -16,7 +16,7 @@ pub struct Gradients(pub Vec<Gradient>);
 impl Gradients {
     pub fn new(layout: &Layout) -> Self {
         let zeros = layout.specs.iter().map(|spec| {
-            let rows = if spec.init == Init::Frozen { 0 } else { spec.shape[0] };
+            let rows = if spec.origin == Origin::Frozen { 0 } else { spec.shape[0] };
             Gradient {
                 values: Matrix::zeros(rows, spec.shape[1]),
                 rows: Vec::new(),
@@ -46,12 +46,7 @@ impl Gradient {
 
     /// Adds `other` to this, and clears it.
     pub fn absorb(&mut self, other: &mut Self) {
-        vectorized!({
-            for &row in &other.rows {
-                simd::add_to(self.row_mut(row), other.values.row(row));
-            }
-        });
-        other.clear();
+        vectorized!({ other.drain(#[inline(always)] |row, slopes| simd::add_to(self.row_mut(row), slopes)) });
     }
 
     pub fn squared_norm(&self) -> f32 {
@@ -64,8 +59,11 @@ impl Gradient {
         })
     }
 
-    pub fn clear(&mut self) {
+    /// Visits each row that has a gradient, and clears it while it is in the cache.
+    #[inline(always)]
+    pub fn drain(&mut self, mut visit: impl FnMut(usize, &[f32])) {
         for row in self.rows.drain(..) {
+            visit(row, self.values.row(row));
             self.values.row_mut(row).fill(0.0);
             self.listed[row] = false;
         }

@@ -9,7 +9,7 @@ mod tests;
 pub use dropout::Dropout;
 pub use gradients::{Gradient, Gradients};
 
-use super::{Activation, Backend, Bags, Linear, Matrix, Norm, Param, Sequences, Weights};
+use super::{Activation, Backend, Bags, Gelu, Linear, Matrix, Norm, Param, Sequences, Weights};
 
 /// The output of a recorded operation. It is not `Copy`: `add` and `dropout` take over their inputs' memory.
 pub struct Node(usize);
@@ -22,6 +22,7 @@ enum Operation {
     Attend(usize, Param, Sequences),
     ScorePairs([usize; 2], Param, Sequences),
     Join(usize, Vec<[usize; 2]>),
+    Gelu(usize),
     Add(usize, usize),
     Dropout(usize, u64),
 }
@@ -37,6 +38,7 @@ pub struct Tape<'a> {
 
 impl<'a> Tape<'a> {
     pub fn new(weights: &'a Weights, dropout: &'a Dropout, seed: u64) -> Self {
+        super::matrix::keep_large_buffers();
         Self { weights, dropout, seed, operations: Vec::new(), values: Vec::new(), gradients: Vec::new() }
     }
 
@@ -73,7 +75,22 @@ impl Operation {
             | Self::Norm(input, _)
             | Self::Convolve(input, ..)
             | Self::Attend(input, ..)
+            | Self::Gelu(input)
             | Self::Join(input, _) => *input == node,
+        }
+    }
+
+    /// The nodes and the parameter that its result depends on. A layer's bias is trained with its weight.
+    fn sources(&self) -> ([Option<usize>; 2], Option<Param>) {
+        match *self {
+            Self::Embed(table, _) => ([None; 2], Some(table)),
+            Self::Linear(input, Linear { weight: param, .. }, _)
+            | Self::Norm(input, Norm { gain: param, .. })
+            | Self::Convolve(input, param, _)
+            | Self::Attend(input, param, _) => ([Some(input), None], Some(param)),
+            Self::ScorePairs(sides, param, _) => (sides.map(Some), Some(param)),
+            Self::Add(left, right) => ([Some(left), Some(right)], None),
+            Self::Join(input, _) | Self::Gelu(input) | Self::Dropout(input, _) => ([Some(input), None], None),
         }
     }
 }
@@ -123,7 +140,22 @@ impl Backend for Tape<'_> {
         self.record(Operation::Add(left.0, right.0), value)
     }
 
+    fn add_linear(&mut self, state: Node, input: &Node, layer: Linear) -> Node {
+        let mut change = self.linear(input, layer, Activation::Identity);
+        change = self.dropout(change);
+        self.add(state, change)
+    }
+
+    fn gelu(&mut self, input: Node, kind: Gelu) -> Node {
+        let values = &self.values[input.0];
+        let value = self.weights.gelu(Matrix::from_slice(values.rows(), values.cols(), values.data()), kind);
+        self.record(Operation::Gelu(input.0), value)
+    }
+
     fn dropout(&mut self, input: Node) -> Node {
+        if self.dropout.is_off() {
+            return input;
+        }
         let (mut value, seed) = (self.consume(&input), self.seed.wrapping_add(input.0 as u64));
         self.dropout.apply(&mut value, seed);
         self.record(Operation::Dropout(input.0, seed), value)

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::nn::{
-    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Tensors,
+    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Reading, Tensors, TransformerShape,
 };
 
 /// Uses every operation, on sequences shorter than a vector and longer than a tile of queries.
@@ -18,18 +18,25 @@ struct Network {
 }
 
 impl Network {
-    fn new() -> Self {
+    fn both() -> [Self; 2] {
+ let shape = TransformerShape { pieces: 5, width: 32, layers: 1, hidden: 24, heads: 2, window: 40, absolute_positions: true, causal: false, post_norm: true, gelu: Some(Gelu::Exact), epsilon: 1e-12 };
+ [Reading::Table([5, 8]), Reading::Transformer(shape, [0, 1])].map(Self::new)
+}
+
+    fn new(reading: Reading) -> Self {
         let mut layout = Layout::default();
         let shape = EncoderShape { width: 32, blocks: 2, hidden: 24, kernel: 3, heads: 2 };
-        let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some([5, 8]));
+        let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some(reading));
         let pairs = Biaffine::new(&mut layout, "pairs", 32, 16);
         let labels = Classifier::new(&mut layout, "labels", 32, 16, 3);
         let mut input =
             EncoderInput { sequences: [1, 4, 67].into_iter().collect(), ..EncoderInput::default() };
         for position in 0..72 {
             input.features.push([position % 7, position * position % 7]);
-            input.pieces.push([position % 5]);
-            input.pieces.push((position % 3 > 0).then_some(position % 4));
+            if let Reading::Table(_) = reading {
+                input.pieces.push([position % 5]);
+            }
+            input.pieces.push((0..position % 3).map(|piece| (position + piece) % 4));
         }
         Self { layout, encoder, pairs, labels, input }
     }
@@ -80,18 +87,18 @@ impl Network {
 
 #[test]
 fn every_parameters_gradient_matches_finite_differences() {
-    let network = Network::new();
+    Network::both().into_iter().for_each(check_gradients);
+}
+
+fn check_gradients(network: Network) {
     let (mut gradients, mut unused) = (Gradients::new(&network.layout), Gradients::new(&network.layout));
     network.loss(&network.weights(), &mut gradients);
     for (index, (spec, gradient)) in network.layout.specs.iter().zip(&gradients.0).enumerate() {
-        if spec.init == Init::Frozen {
-            continue;
-        }
         // Along the gradient, the loss rises at the rate of the gradient's length.
         let (length, step) = (gradient.squared_norm().sqrt(), 2e-3);
         let [ahead, behind] = [step, -step].map(|step| {
             let mut weights = network.weights();
-            let values = weights.floats_mut().nth(index).unwrap().data_mut();
+            let values = weights.0[index].floats.data_mut();
             values
                 .iter_mut()
                 .zip(gradient.values.data())
@@ -105,7 +112,7 @@ fn every_parameters_gradient_matches_finite_differences() {
 
 #[test]
 fn int8_stays_close_to_the_training_pass() {
-    let network = Network::new();
+    let [network, _] = Network::both();
     let (floats, mut tensors, dropout) = (network.weights(), Tensors::default(), Dropout::new(0.0));
     floats.store(&network.layout, Precision::Int8, &mut tensors);
     let served = network.run(&mut &Weights::load(&network.layout, &tensors).unwrap());

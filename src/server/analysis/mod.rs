@@ -35,6 +35,7 @@ impl Endpoint {
         match self {
             Self::Tokenize => vec![Layer::Tokens],
             // Asking for a layer that the model lacks gets the caller the right error.
+            Self::Tag if available.contains(&Layer::Entities) => [tags, vec![Layer::Entities]].concat(),
             Self::Tag if tags.is_empty() => vec![Layer::Upos],
             Self::Tag => tags,
             Self::Dependency => [tags, vec![Layer::Dependency]].concat(),
@@ -80,7 +81,7 @@ endpoint!(
     "Find sentences and words",
     "Each comes with its offsets in the text."
 );
-endpoint!(tag, "/v1/tag", Tag, "Tag words", "Gives each word its lemma, parts of speech and features.");
+endpoint!(tag, "/v1/tag", Tag, "Tag words", "Gives each word its lemma, parts of speech and features, and finds entities.");
 endpoint!(
     parse_dependency,
     "/v1/parse/dependency",
@@ -107,11 +108,13 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
     let mut request = request::read(head, &body)?;
     let model = app.models.get(request.model.as_deref().unwrap_or(DEFAULT_MODEL))?;
     let offered = endpoint.layers(&model.layers());
-    let columns_only = endpoint == Endpoint::Analyze && request.format == Format::Conllu;
-    let layers = request
-        .options
-        .layers
-        .get_or_insert_with(|| if columns_only { model.column_layers() } else { offered.clone() });
+    let layers = request.options.layers.get_or_insert_with(|| {
+        // A given MISC column is kept as it is, unless entities are asked for by name.
+        let given = request.sources.iter().any(|source| matches!(source.content, Content::Sentences(_)));
+        let columns = model.column_layers(!given);
+        let fits = |layer: &Layer| request.format != Format::Conllu || endpoint == Endpoint::Constituency || columns.contains(layer);
+        offered.iter().copied().filter(fits).collect()
+    });
     let foreign = |layer: &&Layer| {
         endpoint != Endpoint::Analyze && **layer != Layer::Tokens && !offered.contains(layer)
     };
@@ -125,6 +128,8 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
     }
     if request.options.k.is_some() && request.format != Format::Json {
         return Err(Code::InvalidInput.problem("`k`: only the `json` format has a place for alternatives"));
+    } else if request.options.latent && request.format != Format::Json {
+ return Err(Code::InvalidInput.problem("`latent`: only the `json` format has a place for it"));
     } else if request.options.confidence && matches!(request.format, Format::Brackets | Format::Spacy) {
         return Err(Code::InvalidInput.problem("`confidence`: this format has no place for probabilities"));
     }

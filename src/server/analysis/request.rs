@@ -9,6 +9,7 @@ use crate::doc::{Column, Layer, OffsetUnit};
 use crate::engine::{Content, Options, SentenceMode, Source, WrittenConstraint, checked_k};
 use crate::format::conllu;
 use crate::format::json::whole_number;
+use crate::model::Decoder;
 use crate::server::http::upload;
 use crate::server::problem::{Code, Problem};
 use crate::server::text_fields::request_with_text;
@@ -30,6 +31,10 @@ request_with_text! {
         k: Option<usize>,
         /// Tags, arcs and phrases that the analysis must have, or must not.
         constraints: Option<Vec<WrittenConstraint>>,
+        /// For an induced grammar; by default `minimum_risk`.
+        decoder: Option<Decoder>,
+        /// Adds each sentence's `latent` vector, from a compound grammar.
+        latent: Option<bool>,
     }
 }
 
@@ -70,6 +75,10 @@ pub struct Query {
     /// As in the JSON body.
     #[param(minimum = 1, maximum = 100)]
     k: Option<usize>,
+    /// As in the JSON body.
+    decoder: Option<Decoder>,
+    /// As in the JSON body.
+    latent: Option<bool>,
     /// Columns of a CoNLL-U body to leave alone, separated by commas: `lemma`, `upos`, `xpos`, `feats`, `head`,
     /// `deprel`.
     keep: Option<String>,
@@ -118,6 +127,8 @@ pub fn read(head: &Parts, body: &[u8]) -> Result<Asked, Problem> {
         projective: fields.projective.or(query.projective).unwrap_or_default(),
         confidence: fields.confidence.or(query.confidence).unwrap_or_default(),
         k: fields.k.or(query_k.map(Into::into)),
+        decoder: fields.decoder.or(query.decoder),
+ latent: fields.latent.or(query.latent).unwrap_or_default(),
         constraints: fields.constraints.unwrap_or_default(),
         keep: list::<Column>("keep", query.keep)?.unwrap_or_default(),
         ..options

@@ -26,7 +26,7 @@ pub fn train(run: &Run, config: &GrammarConfig, corpora: &[Corpus], scored: &[&C
             (Grammar::from_text(&text).with_context(|| path.display().to_string())?, None)
         }
         None => {
-            if let Some(corpus) = corpora.iter().find(|corpus| !corpus.has_trees) {
+            if let Some(corpus) = corpora.iter().find(|corpus| !corpus.has(crate::doc::Layer::Constituency)) {
                 bail!("{} has no `trees` to read a grammar from", corpus.name);
             }
             let sentences: Vec<_> = corpora.iter().flat_map(|corpus| &corpus.sentences).collect();
@@ -62,7 +62,7 @@ pub fn train(run: &Run, config: &GrammarConfig, corpora: &[Corpus], scored: &[&C
     let (tensors, card) = Tensors::open_stored(&file.into())?;
     let analyser = Analyser {
         grammar: Some(Arc::new(Grammar::from_tensors(&tensors, card)?)),
-        ..Models::load(None, None)?.default_analyser()
+        ..Models::default_only()?
     };
     let card = super::card(run, &Lane::new("score", run.threads)?, &analyser, scored)?;
     Ok(Trained { extension: "grammar", file: tensors.into_stored(&card) })

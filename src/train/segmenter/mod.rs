@@ -11,16 +11,17 @@ use rand::seq::IndexedRandom;
 use spacing::Spacing;
 use typing::{Piece, Typist};
 
-use super::config::{Config, Schedule};
+use super::config::{Schedule, SegmenterConfig};
 use super::corpus::Corpus;
-use super::counts::Counts;
+use super::counts::store_features;
 use super::fit::{Course, Example, Random};
-use super::loss;
-use crate::doc::Sentence;
+use super::pretrained::Start;
+use super::{Run, loss};
+use crate::doc::{Layer, Sentence};
 use crate::model::segmenter::{
     Abbreviations, Breaks, CUTS, Cut, Expansions, Gap, Header, NAME, Network, SENTENCE_END, Units,
 };
-use crate::model::vocabulary::{Pieces, Spelling, Vocabulary};
+use crate::model::vocabulary::Pieces;
 use crate::nn::{Layout, Tape, Tensors};
 
 /// A longer paragraph makes several examples.
@@ -33,7 +34,8 @@ const SWAPPED: f64 = 0.15;
 const SHORTENED: f64 = 0.06;
 
 pub struct SegmenterCourse<'a> {
-    schedule: Schedule,
+    config: &'a SegmenterConfig,
+    start: Start,
     description: Tensors,
     network: Network,
     paragraphs: Vec<Paragraph<'a>>,
@@ -82,28 +84,30 @@ impl Marked {
 
 /// Trees do not mark their paragraphs. A sentence without a final mark is most often a heading, which ends one.
 fn same_paragraph(corpus: &Corpus, sentence: &Sentence, next: &Sentence) -> bool {
-    if corpus.has_text { !next.starts_paragraph() } else { !sentence.text.ends_with(char::is_alphanumeric) }
+    if corpus.has(Layer::Tokens) { !next.starts_paragraph() } else { !sentence.text.ends_with(char::is_alphanumeric) }
 }
 
 impl<'a> SegmenterCourse<'a> {
-    pub fn new(config: &Config, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
-        let (config, mut description) = (&config.segmenter, Tensors::default());
-        let with_text =
-            || corpora.iter().filter(|corpus| corpus.has_text).flat_map(|corpus| &corpus.sentences);
+    pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
+        let (config, mut description) = (&run.config.segmenter, Tensors::default());
+        let with_text = || Corpus::authorities(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
         let (expansions, spacing) = (Expansions::learn(with_text()), Spacing::learn(with_text()));
         let mut paragraphs = Vec::new();
-        for corpus in corpora {
+        // The lines of a file of entities are often whole messages, not sentences.
+        let divided = |corpus: &&Corpus| corpus.has(Layer::Tokens) || (corpus.has(Layer::Constituency) && !corpus.taught.contains(&Layer::Constituency));
+        let any_divided = corpora.iter().any(|corpus| divided(&corpus));
+        for corpus in corpora.iter().filter(|corpus| !any_divided || divided(corpus)) {
             let typed = |sentence| {
                 (
                     sentence,
-                    if corpus.has_text {
+                    if corpus.has(Layer::Tokens) {
                         typing::as_written(sentence)
                     } else {
                         spacing.restore(sentence, &expansions)
                     },
                 )
             };
-            let teaches_all_cuts = corpus.has_text || with_text().next().is_none();
+            let teaches_all_cuts = corpus.has(Layer::Tokens) || with_text().next().is_none();
             let whole = corpus.sentences.chunk_by(|sentence, next| same_paragraph(corpus, sentence, next));
             for sentences in whole.flat_map(|paragraph| paragraph.chunks(MAX_SENTENCES)) {
                 paragraphs.push(Paragraph {
@@ -113,21 +117,17 @@ impl<'a> SegmenterCourse<'a> {
                 });
             }
         }
-        let (mut marked, mut features, mut spelling) =
-            (Marked::default(), Counts::default(), Spelling::default());
+        let mut marked = Marked::default();
         for paragraph in &paragraphs {
             marked.push(paragraph.sentences.iter().map(|(_, pieces)| pieces.clone()), true);
         }
-        for index in 0..marked.cuts.len() {
-            spelling.set(marked.units.seen_form(index));
-            features.extend(spelling.keys(marked.units.context(index)));
-        }
-        Vocabulary::store(NAME, &features.repeated(config.features), &mut description);
+        store_features(NAME, (0..marked.cuts.len()).map(|index| marked.units.position(index)), config.features, &mut description);
         description.insert_json(NAME, &Header { encoder: config.encoder, expansions });
-        let (network, typist) = (
-            Network::load(&description, pieces)?,
-            Typist::new(corpora.iter().flat_map(|corpus| &corpus.sentences)),
-        );
+        let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
+        let mut network = Network::load(&description, pieces)?;
+        start.mark_origins(&mut network.layout);
+        let labelled = corpora.iter().filter(|corpus| !corpus.taught.contains(&Layer::Tokens));
+        let typist = Typist::new(labelled.flat_map(|corpus| &corpus.sentences));
         let (mut inner, mut short) = (Vec::new(), Vec::new());
         for (number, paragraph) in
             paragraphs.iter().enumerate().filter(|(_, paragraph)| paragraph.teaches_all_cuts)
@@ -140,7 +140,7 @@ impl<'a> SegmenterCourse<'a> {
                 );
             }
         }
-        Ok(Self { schedule: config.schedule, network, description, paragraphs, inner, short, typist })
+        Ok(Self { config, start, network, description, paragraphs, inner, short, typist })
     }
 }
 
@@ -150,8 +150,16 @@ impl Course for SegmenterCourse<'_> {
     }
 
     fn schedule(&self) -> Schedule {
-        self.schedule
+        self.config.schedule
     }
+
+    fn variant(&self) -> String {
+ format!("{:?}", self.config.transformer)
+ }
+
+ fn start(&self) -> Tensors {
+ self.start.values.clone()
+ }
 
     fn description(&self) -> &Tensors {
         &self.description
@@ -191,7 +199,7 @@ impl Course for SegmenterCourse<'_> {
             marked.push(typed, paragraph.teaches_all_cuts);
         }
         let node =
-            self.network.score(tape, &marked.units, 0..marked.cuts.len(), || self.schedule.hide(random));
+            self.network.score(tape, &marked.units, 0..marked.cuts.len(), || self.config.schedule.hide(random));
         let ((scores, slope), mut total) = (tape.scores(&node), 0.0);
         for (row, unit) in marked.units.list.iter().enumerate() {
             let (scores, slope) = (scores.row(row), slope.row_mut(row));

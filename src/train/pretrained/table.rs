@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashSet;
 
-use super::config::Pretrained;
-use super::corpus::Corpus;
-use super::counts::Counts;
-use super::hub::fetch;
+use crate::train::config::Pretrained;
+use crate::train::corpus::Corpus;
+use crate::train::counts::Counts;
+use super::hub::{Arrays, fetch};
 use crate::model::vocabulary::{Pieces, Spelling};
 use crate::nn::{Matrix, PIECE_TABLE, Tensors, dense_product};
 use crate::simd;
@@ -20,21 +20,16 @@ pub fn load(source: &Pretrained, data: &Path, corpora: &[Corpus]) -> Result<Tens
 
 fn narrow(source: &Pretrained, data: &Path, corpora: &[Corpus]) -> Result<Tensors> {
     let vocabulary = String::from_utf8(fetch(&source.model, data, "vocab.txt")?)?;
-    let file = Tensors::parse_foreign(&fetch(&source.model, data, "model.safetensors")?.into())?;
-    let name = file
-        .names()
-        .find(|name| name.ends_with("word_embeddings.weight"))
-        .context("it has no word embeddings")?;
-    let Some(&[rows, width]) = file.shape(name) else { bail!("`{name}` is no matrix") };
+    let vectors = Arrays::fetch(&source.model, data)?.get("word_embeddings", "weight")?;
+    let (rows, width) = (vectors.rows(), vectors.cols());
     ensure!((1..=width).contains(&source.width), "`pretrained.width` must be from 1 to {width}");
-    let vectors = file.floats(name, &[rows, width])?;
 
     let mut kept = folded(vocabulary.lines().take(rows));
     if let Some(limit) = source.pieces {
         prune(&mut kept, limit, corpora);
     }
     ensure!(!kept.is_empty(), "none of its pieces is left");
-    let vectors: Vec<f32> = kept.iter().flat_map(|(_, row)| &vectors[row * width..][..width]).copied().collect();
+    let vectors: Vec<f32> = kept.iter().flat_map(|(_, row)| vectors.row(*row)).copied().collect();
     let table = principal_components(Matrix::from_slice(kept.len(), width, &vectors), source.width);
     let mut tensors = Tensors::default();
     Pieces::store(&kept.iter().map(|(piece, _)| piece.as_str()).collect::<Vec<_>>(), &mut tensors);

@@ -1,0 +1,115 @@
+//! Entities as a chain of tags: 0 is outside any, and each kind has one tag that begins it and one that goes on.
+
+use crate::decode::tags::Chain;
+use crate::decode::{FORBIDDEN, Scores};
+use crate::doc::{Entity, Sentence, Text};
+
+pub fn tag_count(kinds: &[Text]) -> usize {
+    if kinds.is_empty() { 0 } else { 1 + 2 * kinds.len() }
+}
+
+fn goes_on(tag: usize) -> bool {
+    tag > 0 && tag.is_multiple_of(2)
+}
+
+/// `None` if the sentence's entities are not marked.
+pub fn entity_tags(sentence: &Sentence, kinds: &[Text]) -> Option<Vec<usize>> {
+    let mut tags = vec![0; sentence.words.len()];
+    for entity in sentence.entities.as_ref()? {
+        let kind = kinds.iter().position(|kind| *kind == entity.label)?;
+        tags[entity.first - 1..entity.last].fill(2 + 2 * kind);
+        tags[entity.first - 1] -= 1;
+    }
+    Some(tags)
+}
+
+/// One sentence's scores, in which a tag that goes on with an entity can follow only that entity.
+pub struct EntityScores {
+    pub emissions: Vec<f64>,
+    pub transitions: Scores,
+}
+
+impl EntityScores {
+    pub fn new(mut emissions: Vec<f64>, mut transitions: Scores) -> Self {
+        for to in (0..transitions.size()).filter(|&tag| goes_on(tag)) {
+            emissions[to] = FORBIDDEN;
+            (0..transitions.size()).filter(|&from| from != to && from != to - 1).for_each(|from| transitions[[from, to]] = FORBIDDEN);
+        }
+        Self { emissions, transitions }
+    }
+
+    /// Most words are so surely in no entity that no transitions on either side could make up for it.
+    fn surely_outside(&self) -> Vec<bool> {
+        let all = (0..self.transitions.size()).flat_map(|from| self.transitions.row(from)).filter(|&&score| score > FORBIDDEN);
+        let (low, high) = all.fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
+        let sure = |scores: &[f64]| scores[1..].iter().all(|score| scores[0] - score > 2.0 * (high - low));
+        self.emissions.chunks_exact(self.transitions.size()).map(sure).collect()
+    }
+
+    pub fn best(&self, kinds: &[Text]) -> Vec<Entity> {
+        let mut entities = Vec::<Entity>::new();
+        if self.surely_outside().contains(&false) {
+            let (_, tags) = Chain::new(&self.emissions, &self.transitions).best().unwrap_or_default();
+            for (id, tag) in (1..).zip(tags).filter(|&(_, tag)| tag > 0) {
+                match entities.last_mut().filter(|_| goes_on(tag)) {
+                    Some(entity) => entity.last = id,
+                    None => entities.push(Entity { label: kinds[tag / 2].clone(), first: id, last: id, prob: None }),
+                }
+            }
+        }
+        entities
+    }
+
+    /// Gives each entity the probability that exactly its words are one entity of its kind.
+    pub fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
+        let (size, total) = (self.transitions.size(), |emissions: &[f64]| Chain::new(emissions, &self.transitions).log_partition());
+        let all = if entities.is_empty() { 0.0 } else { total(&self.emissions) };
+        for entity in entities {
+            let begins = 1 + 2 * kinds.iter().position(|kind| *kind == entity.label).unwrap_or_default();
+            let mut emissions = self.emissions.clone();
+            for (id, scores) in (entity.first..=entity.last + 1).zip(emissions[(entity.first - 1) * size..].chunks_exact_mut(size)) {
+                let own = begins + usize::from(id > entity.first);
+                (0..size).filter(|&tag| (tag == own) == (id > entity.last)).for_each(|tag| scores[tag] = FORBIDDEN);
+            }
+            entity.prob = Some((total(&emissions) - all).exp().min(1.0) as f32);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::doc::Word;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 60, ..ProptestConfig::default() })]
+        #[test]
+        fn the_best_entities_and_their_probabilities_match_enumeration(
+            mut emissions in prop::collection::vec(-3.0..3.0f64, 20),
+            steps in prop::collection::vec(-1.0..1.0f64, 25),
+            bonus in 0.0..12.0f64,
+        ) {
+            let (kinds, mut transitions) = (["A".into(), "B".into()], Scores::filled(5, 0.0));
+            (0..25).for_each(|cell| transitions[[cell / 5, cell % 5]] = steps[cell]);
+            emissions.iter_mut().step_by(5).for_each(|outside| *outside += bonus);
+            let legal = |tags: &[usize; 4]| (0..4).all(|at| !goes_on(tags[at]) || (at > 0 && tags[at - 1].div_ceil(2) == tags[at] / 2));
+            let paths: Vec<_> = (0..625).map(|path| [1, 5, 25, 125].map(|unit| path / unit % 5)).filter(legal).collect();
+            let weight = |tags: &[usize; 4]| {
+                (0..4).map(|at| emissions[at * 5 + tags[at]] + if at > 0 { steps[tags[at - 1] * 5 + tags[at]] } else { 0.0 }).sum::<f64>().exp()
+            };
+            let scores = EntityScores::new(emissions.clone(), transitions);
+            let mut found = scores.best(&kinds);
+            scores.add_probabilities(&mut found, &kinds);
+            let sentence = Sentence { entities: Some(found.clone()), ..Sentence::from_words(vec![Word::new("a"); 4]) };
+            let best = paths.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap();
+            prop_assert_eq!(entity_tags(&sentence, &kinds).unwrap(), best);
+            for Entity { first, last, prob, .. } in found {
+                let same = |tags: &&[usize; 4]| tags[first - 1..last] == best[first - 1..last] && tags.get(last).is_none_or(|&next| !goes_on(next));
+                let share = paths.iter().filter(same).map(weight).sum::<f64>() / paths.iter().map(weight).sum::<f64>();
+                prop_assert!((f64::from(prob.unwrap()) - share).abs() < 1e-4);
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! A left-to-right language model: how probable a sentence is, and how surprising each of its words.
+
+use std::ops::Range;
+
+use rten_simd::SimdOp;
+use rten_vecmath::{MaxNum, SumExpSub};
+use serde::{Deserialize, Serialize};
+
+use super::annotator::passes;
+use super::subwords::Subwords;
+use super::{Ability, Annotator, Task};
+use crate::doc::{Layer, Likelihood, Sentence, plain_quote};
+use crate::nn::{Activation, Backend, Encoder, Layout, Linear, Matrix, TensorError, Tensors, Transformer, Weights, Windows};
+
+pub const NAME: &str = "language_model";
+/// Rows scored at once. Each has a score for every piece, so this bounds the memory.
+const PASS_ROWS: usize = 192;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Header {
+    /// The piece that comes before a sentence.
+    pub first_piece: u32,
+    /// Whether it reads each word alone, as [`plain_word`] gives it. Otherwise it reads the text as written.
+    pub by_word: bool,
+}
+
+/// In lower case, with straight quotes, after a space.
+pub fn plain_word(form: &str) -> String {
+    std::iter::once(' ').chain(form.chars().map(plain_quote).flat_map(char::to_lowercase)).collect()
+}
+
+pub struct Network {
+    pub layout: Layout,
+    header: Header,
+    subwords: Subwords,
+    pub transformer: Transformer,
+    pub output: Linear,
+}
+
+/// A sentence's pieces, and the stretch of them that each word is. A piece can be shared, so ends are fractions.
+pub struct Pieces {
+    pub ids: Vec<u32>,
+    words: Vec<Range<f32>>,
+}
+
+impl Network {
+    pub fn load(tensors: &Tensors) -> Result<Self, TensorError> {
+        let (header, mut layout): (Header, _) = (tensors.json(NAME)?, Layout::default());
+        let fits = |subwords: &Subwords| subwords.shape.causal && (header.first_piece as usize) < subwords.shape.pieces;
+        let subwords = Subwords::load(NAME, tensors)?.filter(fits);
+        let subwords = subwords.ok_or_else(|| TensorError::invalid(NAME, "it needs a causal transformer that knows its first piece"))?;
+        let transformer = Transformer::new(&mut layout, &Encoder::transformer_name(NAME), subwords.shape);
+        let output = layout.linear("language_model.output", [subwords.shape.width, subwords.shape.pieces], 0.3);
+        Ok(Self { layout, header, subwords, transformer, output })
+    }
+
+    pub fn pieces(&self, sentence: &Sentence) -> Pieces {
+        let (mut ids, mut ends) = (Vec::new(), Vec::with_capacity(sentence.words.len()));
+        if self.header.by_word {
+            for word in &sentence.words {
+                ids.extend(self.subwords.split(&plain_word(&word.form)));
+                ends.push(ids.len() as f32);
+            }
+        } else {
+            let (text, bytes) = single_spaced(sentence);
+            ids = self.subwords.split(&text);
+            let (mut lengths, mut whole, mut passed) = (ids.iter().map(|&piece| self.subwords.length(piece) as f32).peekable(), 0.0, 0.0);
+            for end in bytes {
+                while let Some(length) = lengths.next_if(|length| passed + length <= end) {
+                    (whole, passed) = (whole + 1.0, passed + length);
+                }
+                ends.push(whole + lengths.peek().map_or(0.0, |length| (end - passed) / length));
+            }
+            ends.last_mut().into_iter().for_each(|last| *last = ids.len() as f32);
+        }
+        let starts = std::iter::once(0.0).chain(ends.iter().copied());
+        Pieces { ids, words: starts.zip(&ends).map(|(start, &end)| start..end).collect() }
+    }
+
+    /// The states, and for each piece of the sentences the row that predicts it.
+    pub fn encode<'a, B: Backend>(&self, nn: &mut B, sentences: impl Iterator<Item = &'a [u32]>) -> (B::Rows, Vec<usize>) {
+        let (mut windows, mut rows) = (Windows::default(), Vec::new());
+        for ids in sentences.filter(|ids| !ids.is_empty()) {
+            for [own, seen] in Windows::cover(ids.len(), self.subwords.shape.window, true) {
+                rows.extend(own.map(|piece| windows.rows() + piece - seen.start));
+                windows.push([self.header.first_piece].into_iter().chain(ids[seen.start..seen.end - 1].iter().copied()));
+            }
+        }
+        (self.transformer.encode(nn, &windows, |_| {}), rows)
+    }
+}
+
+/// The text with one space wherever it has white space between tokens, and the byte at which each word ends.
+/// The words of a multiword token share it by their lengths.
+fn single_spaced(sentence: &Sentence) -> (String, Vec<f32>) {
+    let (mut text, mut ends, mut last_end) = (String::new(), Vec::new(), 0);
+    for token in sentence.tokens() {
+        text.extend((std::mem::replace(&mut last_end, token.span.end) < token.span.start).then_some(' '));
+        let (lengths, mut passed) = (sentence.words[token.words].iter().map(|word| word.form.len()), 0);
+        let total = lengths.clone().sum::<usize>().max(1) as f32;
+        for length in lengths {
+            passed += length;
+            ends.push(text.len() as f32 + (token.form.len() * passed) as f32 / total);
+        }
+        text.push_str(token.form);
+    }
+    (text, ends)
+}
+
+pub struct LanguageModel {
+    network: Network,
+    weights: Weights,
+}
+
+impl LanguageModel {
+    pub fn load(tensors: &Tensors) -> Result<Self, TensorError> {
+        let network = Network::load(tensors)?;
+        Ok(Self { weights: Weights::load(&network.layout, tensors)?, network })
+    }
+
+    /// Of every piece of the sentences, end to end.
+    fn surprisals<'a>(&self, sentences: impl Iterator<Item = &'a [u32]> + Clone) -> Vec<f32> {
+        let (states, rows) = self.network.encode(&mut &self.weights, sentences.clone());
+        let (mut pieces, mut surprisals) = (sentences.flatten(), Vec::with_capacity(rows.len()));
+        for rows in rows.chunks(PASS_ROWS) {
+            let mut chosen = Matrix::scratch(rows.len(), states.cols());
+            rows.iter().enumerate().for_each(|(index, &row)| chosen.row_mut(index).copy_from_slice(states.row(row)));
+            let scores = (&self.weights).linear(&chosen, self.network.output, Activation::Identity);
+            for (scores, &piece) in scores.data().chunks_exact(scores.cols()).zip(&mut pieces) {
+                let top = MaxNum::new(scores).dispatch();
+                surprisals.push(SumExpSub::new(scores, top).dispatch().ln() + top - scores[piece as usize]);
+            }
+        }
+        surprisals
+    }
+}
+
+impl Annotator for LanguageModel {
+    fn kind(&self) -> &'static str {
+        NAME
+    }
+
+    fn layers(&self) -> Vec<Layer> {
+        Vec::new()
+    }
+
+    fn abilities(&self) -> Vec<Ability> {
+        vec![Ability::SentenceScores]
+    }
+
+    fn analyze(&self, sentences: &mut [&mut Sentence], _: &Task) {
+        let mut split: Vec<_> = sentences.iter_mut().map(|sentence| (self.network.pieces(sentence), sentence)).collect();
+        for pass in passes(&mut split, PASS_ROWS, |(pieces, _)| pieces.ids.len()) {
+            let all = self.surprisals(pass.iter().map(|(pieces, _)| &pieces.ids[..]));
+            let mut rest = &all[..];
+            for (pieces, sentence) in pass {
+                let own = rest.split_off(..pieces.ids.len()).unwrap_or_default();
+                let of_word = |word: &Range<f32>| {
+                    let share = |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
+                    (word.start as usize..word.end.ceil() as usize).map(|piece| own[piece] * share(piece)).sum()
+                };
+                sentence.likelihood = Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
+            }
+        }
+    }
+
+    fn cost(&self, words: usize, _: &Task) -> usize {
+        words * self.network.layout.effort()
+    }
+}

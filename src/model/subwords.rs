@@ -1,0 +1,72 @@
+//! The word pieces of a transformer, by its own tokenizer.
+
+use tokenizers::{EncodeOptions, Override, Tokenizer};
+
+use crate::doc::plain_quote;
+use crate::nn::{Encoder, TensorError, Tensors, TransformerShape};
+
+/// An encoder knows a longer word by this many pieces at each end, so the work for a word has a bound.
+const END_PIECES: usize = 3;
+
+pub struct Subwords {
+    tokenizer: Tokenizer,
+    options: EncodeOptions,
+    pub shape: TransformerShape,
+}
+
+fn names(network: &str) -> [String; 2] {
+    [Encoder::transformer_name(network), format!("{network}.tokenizer")]
+}
+
+impl Subwords {
+    /// `tokenizer` is a `tokenizer.json`.
+    pub fn store(network: &str, shape: TransformerShape, tokenizer: &[u8], tensors: &mut Tensors) {
+        let [shape_name, tokenizer_name] = names(network);
+        tensors.insert_json(&shape_name, &shape);
+        tensors.insert_list(&tokenizer_name, tokenizer);
+    }
+
+    pub fn load(network: &str, tensors: &Tensors) -> Result<Option<Self>, TensorError> {
+        let [shape_name, name] = names(network);
+        let Some(_) = tensors.shape(&shape_name) else { return Ok(None) };
+        let shape: TransformerShape = tensors.json(&shape_name)?;
+        shape.check().map_err(|cause| TensorError::invalid(&shape_name, cause))?;
+        let tokenizer = tokenizers::from_bytes(tensors.bytes::<u8>(&name, None)?)
+            .map_err(|cause| TensorError::invalid(&name, cause))?;
+        // A caller's `[SEP]` or `</s>` is text like any other.
+        let mut options = EncodeOptions::no_specials().with_encode_special_tokens(true);
+        (options.padding, options.truncation) = (Override::Off, Override::Off);
+        Ok(Some(Self { tokenizer, options, shape }))
+    }
+
+    fn encode(&self, text: &str, options: &EncodeOptions) -> Vec<u32> {
+        let mut tokens = Vec::new();
+        // Only a vocabulary that has no piece for the text, not even an unknown one, can fail. It then gives none.
+        let _ = self.tokenizer.encode_into(text, options, &mut tokens);
+        tokens.into_iter().map(u32::from).filter(|&piece| (piece as usize) < self.shape.pieces).collect()
+    }
+
+    pub fn split(&self, text: &str) -> Vec<u32> {
+        self.encode(text, &self.options)
+    }
+
+    /// The bytes of text in a byte-level piece, whose name has a character for each.
+    pub fn length(&self, piece: u32) -> usize {
+        self.tokenizer.id_to_token(piece).map_or(1, |name| name.chars().count().max(1))
+    }
+
+    /// The pieces that an encoder expects before and after a sentence.
+    pub fn marks(&self) -> Option<[u32; 2]> {
+        self.encode("", &self.options.clone().with_add_special_tokens(true)).try_into().ok()
+    }
+
+    /// The pieces by which an encoder knows a word.
+    pub fn of_word(&self, characters: impl Iterator<Item = char>, attached: bool) -> Vec<u32> {
+        let text: String = (!attached).then_some(' ').into_iter().chain(characters.map(plain_quote)).collect();
+        let mut pieces = if text == " " { Vec::new() } else { self.split(&text) };
+        if pieces.len() > 2 * END_PIECES {
+            pieces.drain(END_PIECES..pieces.len() - END_PIECES);
+        }
+        pieces
+    }
+}

@@ -1,0 +1,144 @@
+//! The product of bytes. Unlike a general library's, it reads its left side where it lies, and turns its
+//! sums into finished floats while they are still in registers.
+
+use rten_simd::Isa;
+use rten_simd::ops::{BitOps, NumOps, ToFloat};
+
+use super::Packed;
+use super::rows::Range;
+
+/// Processors multiply bytes four at a time.
+pub const QUAD: usize = 4;
+pub const PANEL: usize = 64;
+/// Rows that stay in the cache while every panel passes. A whole number of panels, and of any tile.
+pub const ROW_BLOCK: usize = 192;
+
+/// What is done to each sum.
+#[derive(Clone, Copy)]
+pub struct Finish<'a> {
+    /// One for each column, or none.
+    pub bias: &'a [f32],
+    pub floor: f32,
+    /// Adds to the output, after the floor.
+    pub accumulate: bool,
+}
+
+impl Finish<'_> {
+    pub const PLAIN: Self = Self { bias: &[], floor: f32::NEG_INFINITY, accumulate: false };
+}
+
+#[derive(Clone, Copy)]
+pub struct Left<'a> {
+    pub quads: &'a [i32],
+    /// One for each row.
+    pub ranges: &'a [Range],
+    /// Whether the rows lie as a [`Packed`]'s columns do. Otherwise each row's quads are together.
+    pub in_panels: bool,
+}
+
+pub struct Product<'a> {
+    pub left: Left<'a>,
+    pub right: &'a Packed,
+    pub out: &'a mut [f32],
+    pub finish: Finish<'a>,
+}
+
+impl Product<'_> {
+    /// Works in tiles of `ROWS` by `VECTORS`. To each lane of its first argument, `dot` adds the four products
+    /// of the second's unsigned bytes, each less `offset`, and the third's signed bytes.
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
+    pub fn run<I: Isa, const ROWS: usize, const VECTORS: usize>(
+        mut self,
+        isa: I,
+        offset: f32,
+        dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32,
+    ) {
+        let (ints, Self { left, right, .. }) = (isa.i32(), &self);
+        let (left, rows, cols, steps) = (*left, left.ranges.len(), right.cols, right.depth.div_ceil(QUAD));
+        let panels: &[i32] = bytemuck::cast_slice(right.quads.data());
+        let stride = if left.in_panels { PANEL } else { 1 };
+        let start = |row: usize| if left.in_panels { row / PANEL * PANEL * steps + row % PANEL } else { row * steps };
+        if rows == 0 || steps == 0 {
+            return;
+        }
+        // The unchecked reads below rest on these.
+        assert!(start(rows - 1) + (steps - 1) * stride < left.quads.len());
+        assert!(PANEL.is_multiple_of(VECTORS * ints.len()) && panels.len() == cols.next_multiple_of(PANEL) * steps);
+        for col in (0..cols).step_by(VECTORS * ints.len()) {
+            let panel = panels[col / PANEL * PANEL * steps + col % PANEL..].as_ptr();
+            for first in (0..rows).step_by(ROWS) {
+                let (mut sums, mut lines) = ([[ints.zero(); VECTORS]; ROWS], [left.quads.as_ptr(); ROWS]);
+                for row in 0..ROWS {
+                    // The last tile repeats its final row in place of reading past the end.
+                    lines[row] = lines[row].wrapping_add(start((first + row).min(rows - 1)));
+                }
+                for step in 0..steps {
+                    let mut weights = [ints.zero(); VECTORS];
+                    for vector in 0..VECTORS {
+                        // SAFETY: the tile lies within its panel, which has `steps` rows.
+                        weights[vector] = unsafe { ints.load_ptr(panel.add(step * PANEL + vector * ints.len())) };
+                    }
+                    for row in 0..ROWS {
+                        // SAFETY: no row starts later than the last, whose final step was checked.
+                        let codes = ints.splat(unsafe { *lines[row].add(step * stride) });
+                        for vector in 0..VECTORS {
+                            sums[row][vector] = dot(sums[row][vector], codes, weights[vector]);
+                        }
+                    }
+                }
+                self.store(isa, offset, sums, [first, col]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
+    fn store<I: Isa, const ROWS: usize, const VECTORS: usize>(
+        &mut self,
+        isa: I,
+        offset: f32,
+        sums: [[I::I32; VECTORS]; ROWS],
+        [first, col]: [usize; 2],
+    ) {
+        let (ints, ops, Self { left, right, out, finish }) = (isa.i32(), isa.f32(), self);
+        let (cols, ranges) = (right.cols, left.ranges);
+        // The unchecked accesses below rest on this, and on the padding of a `Packed`'s lists.
+        assert!(out.len() == ranges.len() * cols && (finish.bias.is_empty() || finish.bias.len() == cols));
+        macro_rules! finish {
+            ($vector:ident, $whole:expr) => {{
+                let col = col + $vector * ops.len();
+                let mask = ops.first_n_mask(if $whole { ops.len() } else { cols.saturating_sub(col).min(ops.len()) });
+                // SAFETY: the mask keeps each access within the `cols` values of a row.
+                unsafe {
+                    let scales = ops.load_ptr(right.scales.as_ptr().add(col));
+                    let code_sums = ops.load_ptr(right.code_sums.as_ptr().add(col));
+                    let bias = match finish.bias {
+                        [] => ops.zero(),
+                        bias => ops.load_ptr_mask(bias.as_ptr().wrapping_add(col), mask),
+                    };
+                    for row in 0..ROWS {
+                        let Some(range) = ranges.get(first + row) else { break };
+                        let sum = ops.mul_add(ops.splat(offset - range.zero), code_sums, ints.to_float(sums[row][$vector]));
+                        let value = ops.mul_add(sum, ops.mul(scales, ops.splat(range.step)), bias);
+                        let mut value = ops.max(ops.splat(finish.floor), value);
+                        let at = out.as_mut_ptr().wrapping_add((first + row) * cols + col);
+                        if finish.accumulate {
+                            value = ops.add(value, if $whole { ops.load_ptr(at) } else { ops.load_ptr_mask(at, mask) });
+                        }
+                        if $whole { ops.store_ptr(value, at) } else { ops.store_ptr_mask(value, at, mask) }
+                    }
+                }
+            }};
+        }
+        if col + VECTORS * ops.len() <= cols && first + ROWS <= ranges.len() {
+            for vector in 0..VECTORS {
+                finish!(vector, true);
+            }
+        } else {
+            for vector in 0..VECTORS {
+                finish!(vector, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A teacher labels raw text, and gives the other corpora the layers that they lack. Its labels are kept
+//! beside the checkpoints in small files, so a stopped run loses little and other students can share them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Run;
+use super::corpus::Corpus;
+use crate::doc::{Layer, Sentence};
+use crate::engine::{Analyser, Content, Job, Lane, Options, bare, predict};
+use crate::format::{self, conllu};
+use crate::model::Model;
+use crate::nn::Tensors;
+
+/// About how much text one file of labels covers.
+const SHARD_BYTES: usize = 250_000;
+
+pub struct Teacher<'a> {
+    run: &'a Run<'a>,
+    lane: &'a Lane,
+    job: Arc<Job>,
+    checksum: u64,
+    pub credits: Vec<String>,
+}
+
+impl<'a> Teacher<'a> {
+    pub fn load(path: &Path, run: &'a Run, lane: &'a Lane) -> Result<Self> {
+        let context = || format!("cannot load the teacher {}", path.display());
+        let (tensors, card) = Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
+        let (checksum, credits) = (tensors.checksum(), card.credits.clone());
+        let model = Arc::new(Model::from_tensors(&tensors, card, None).with_context(context)?);
+        let job = Job::new(Analyser { name: "teacher".into(), model, grammar: None }, Options::default())?;
+        Ok(Self { run, lane, job, checksum, credits })
+    }
+
+    pub fn layers(&self) -> &[Layer] {
+        &self.job.task.layers
+    }
+
+    /// `content` gets each run of `items`, and `text` tells runs apart.
+    fn label<T>(&self, name: &str, items: &[T], text: impl Fn(&T) -> &str, content: impl Fn(&[T]) -> Content) -> Result<Vec<Sentence>> {
+        let (mut labelled, mut rest) = (Vec::new(), items);
+        while !rest.is_empty() {
+            let (mut count, mut bytes, mut key) = (0, 0, self.checksum);
+            while count < rest.len() && bytes < SHARD_BYTES {
+                let text = text(&rest[count]);
+                (count, bytes, key) = (count + 1, bytes + text.len(), xxh3_64_with_seed(text.as_bytes(), key));
+            }
+            let (shard, path) = (rest.split_off(..count).unwrap_or_default(), self.run.checkpoints.join(format!("labels-{key:016x}.conllu")));
+            if !path.exists() {
+                let mut file = String::new();
+                for (number, sentence) in (1..).zip(predict(self.lane, &self.job, content(shard))?) {
+                    conllu::write(&mut file, &sentence, number);
+                }
+                format::write_whole(&path, file.as_bytes())?;
+            }
+            for mut sentence in format::read_file(&path, conllu::read)? {
+                conllu::read_extras(&mut sentence, self.layers().contains(&Layer::Entities)).with_context(|| format!("in {}", path.display()))?;
+                sentence.comments.retain(|comment| comment.starts_with("# newpar"));
+                sentence.words.shrink_to_fit();
+                labelled.push(sentence);
+            }
+            self.run.progress.advance(name, 1.0 - rest.len() as f32 / items.len() as f32);
+        }
+        let words: usize = labelled.iter().map(|sentence| sentence.words.len()).sum();
+        self.run.progress.report(&format!("the teacher has labelled {words} words of {name}"));
+        Ok(labelled)
+    }
+
+    pub fn label_text(&self, name: &str, paragraphs: &[String]) -> Result<Vec<Sentence>> {
+        self.label(name, paragraphs, String::as_str, |paragraphs| Content::Text(paragraphs.join("\n\n")))
+    }
+
+    pub fn fill(&self, corpus: &mut Corpus) -> Result<()> {
+        let missing: Vec<Layer> = self.layers().iter().copied().filter(|layer| !corpus.layers.contains(layer)).collect();
+        if missing.iter().all(|&layer| layer == Layer::Tokens) {
+            return Ok(());
+        }
+        // Words are joined by tabs, since the same text may be divided in two ways.
+        let keyed = corpus.sentences.iter().map(|sentence| (sentence.words.iter().flat_map(|word| [&word.form, "\t"]).collect::<String>(), sentence));
+        let content = |keyed: &[(String, &Sentence)]| bare(keyed.iter().map(|entry| entry.1));
+        let labelled = self.label(&corpus.name, &keyed.collect::<Vec<_>>(), |entry| &entry.0, content)?;
+        for (sentence, mut labelled) in corpus.sentences.iter_mut().zip(labelled) {
+            missing.iter().for_each(|&layer| sentence.take_layer(layer, &mut labelled));
+        }
+        corpus.layers.extend(&missing);
+        corpus.taught = missing;
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! Raw text for training: plain, or as JSON lines.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+
+use super::fit::Random;
+use crate::doc::Sentence;
+use crate::engine::{Content, Job, Lane, Models, Options, predict, read_record};
+use crate::format::{self, Lines, ReadError};
+
+/// The paragraphs in a fixed random order, until they have `words`. A larger sample starts with a smaller one.
+pub fn sample(path: &Path, words: Option<usize>) -> Result<Vec<String>> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let json = name.trim_end_matches(".gz").ends_with(".jsonl");
+    let mut paragraphs = format::read_file(path, |reader| read_paragraphs(Lines::new(reader), json))?;
+    ensure!(!paragraphs.is_empty(), "{} has no text", path.display());
+    paragraphs.shuffle(&mut Random::seed_from_u64(0));
+    let mut taken = 0;
+    paragraphs.retain(|paragraph| {
+        let wanted = words.is_none_or(|words| taken < words);
+        taken += if wanted { paragraph.split_whitespace().count() } else { 0 };
+        wanted
+    });
+    Ok(paragraphs)
+}
+
+/// Sentences and words, by the default model.
+pub fn segment(lane: &Lane, paragraphs: &[String]) -> Result<Vec<Sentence>> {
+    let (job, mut sentences) = (Job::new(Models::default_only()?, Options { layers: Some(Vec::new()), ..Options::default() })?, Vec::new());
+    for paragraphs in paragraphs.chunks(10_000) {
+        sentences.extend(predict(lane, &job, Content::Text(paragraphs.join("\n\n")))?);
+    }
+    Ok(sentences)
+}
+
+fn read_paragraphs(mut lines: Lines<format::Reader>, json: bool) -> Result<Vec<String>, ReadError> {
+    let mut text = String::new();
+    while lines.advance()? {
+        if !json {
+            text.push_str(lines.line());
+        } else if !lines.record().is_empty() {
+            text.extend([&read_record(lines.record()).map_err(|cause| lines.error(cause))?.1, "\n\n"]);
+        }
+    }
+    let text = text.replace("\r\n", "\n");
+    let lines: Vec<&str> = text.split(['\r', '\n']).map(str::trim).collect();
+    Ok(lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" ")).collect())
+}
