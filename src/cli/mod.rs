@@ -4,6 +4,7 @@ mod convert;
 mod eval;
 mod health;
 mod import;
+mod induce;
 mod parse;
 mod serve;
 mod train;
@@ -34,6 +35,8 @@ enum Command {
     Convert(convert::Arguments),
     /// Train a model or a grammar
     Train(train::Arguments),
+    /// Induce a grammar from raw text
+    Induce(induce::Arguments),
     /// Turn a pretrained language model of the GPT-2 family into a model file
     Import(import::Arguments),
     /// Exit with 0 if a running server is ready
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Eval(arguments) => eval::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Train(arguments) => train::run(arguments),
+        Command::Induce(arguments) => induce::run(arguments),
         Command::Import(arguments) => import::run(arguments),
         Command::Health(address) => health::run(&address),
     };

@@ -1,6 +1,8 @@
 //! `treeline train`
 
 use std::num::NonZeroUsize;
+#[cfg(feature = "train")]
+use std::path::Path;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,6 +15,15 @@ pub struct Arguments {
     // A build that cannot train says so before it asks for a recipe.
     #[cfg_attr(not(feature = "train"), arg(default_value = "-", hide_default_value = true))]
     config: PathBuf,
+    /// A model file that labels the recipe's raw text, and the layers that its corpora lack
+    #[arg(long, value_name = "FILE")]
+    teacher: Option<PathBuf>,
+    #[command(flatten)]
+    training: Training,
+}
+
+#[derive(clap::Args)]
+pub struct Training {
     /// The file to write [default: the recipe's path, ending in .model, .grammar or .pcfg]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -22,9 +33,6 @@ pub struct Arguments {
     /// Where to keep checkpoints. Running the same command again resumes from them
     #[arg(long, value_name = "DIR", default_value = "checkpoints")]
     checkpoints: PathBuf,
-    /// A model file that labels the recipe's raw text, and the layers that its corpora lack
-    #[arg(long, value_name = "FILE")]
-    teacher: Option<PathBuf>,
     /// Replaces the recipe's seed
     #[arg(long)]
     seed: Option<u64>,
@@ -41,33 +49,28 @@ pub fn run(_: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "train")]
-pub fn run(arguments: Arguments) -> Result<()> {
-    use indicatif::{ProgressBar, ProgressStyle};
+pub fn run(Arguments { config, teacher, training }: Arguments) -> Result<()> {
+    training.run(crate::train::Config::read(&config)?, &config, teacher.as_deref())
+}
 
-    use crate::train::{Config, Run, train};
+#[cfg(feature = "train")]
+impl Training {
+    pub fn run(self, mut config: crate::train::Config, recipe: &Path, teacher: Option<&Path>) -> Result<()> {
+        use indicatif::{ProgressBar, ProgressStyle};
 
-    let mut config = Config::read(&arguments.config)?;
-    config.seed = arguments.seed.unwrap_or(config.seed);
-    let data = arguments.data.unwrap_or_else(|| arguments.config.with_file_name(""));
-    // Hours of training must not end at a folder that is not there.
-    let folder = arguments.output.as_deref().and_then(std::path::Path::parent).filter(|folder| *folder != "");
-    anyhow::ensure!(folder.is_none_or(std::path::Path::is_dir), "the folder for `--output` does not exist");
-    let bar = ProgressBar::new(STEPS)
-        .with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
-    let Arguments { threads, precision, .. } = arguments;
-    let trained = train(&Run {
-        config: &config,
-        data: &data,
-        checkpoints: &arguments.checkpoints,
-        teacher: arguments.teacher.as_deref(),
-        threads,
-        precision,
-        progress: &bar,
-    });
-    bar.finish_and_clear();
-    let trained = trained?;
-    let output = arguments.output.unwrap_or_else(|| arguments.config.with_extension(trained.extension));
-    super::save(&output, &trained.file)
+        let Self { output, data, checkpoints, seed, precision, threads } = self;
+        config.seed = seed.unwrap_or(config.seed);
+        let data = data.unwrap_or_else(|| recipe.with_file_name(""));
+        // Hours of training must not end at a folder that is not there.
+        let folder = output.as_deref().and_then(Path::parent).filter(|folder| *folder != "");
+        anyhow::ensure!(folder.is_none_or(Path::is_dir), "the folder for `--output` does not exist");
+        let bar = ProgressBar::new(STEPS).with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
+        let run = crate::train::Run { config: &config, data: &data, checkpoints: &checkpoints, teacher, threads, precision, progress: &bar };
+        let trained = crate::train::train(&run);
+        bar.finish_and_clear();
+        let trained = trained?;
+        super::save(&output.unwrap_or_else(|| recipe.with_extension(trained.extension)), &trained.file)
+    }
 }
 
 #[cfg(feature = "train")]
@@ -76,11 +79,15 @@ const STEPS: u64 = 100_000;
 #[cfg(feature = "train")]
 impl crate::train::Progress for indicatif::ProgressBar {
     fn advance(&self, network: &str, done: f32) {
-        if self.prefix() != network {
+        // Seeds take turns at the bar while they run side by side, so only a fresh start resets it.
+        let position = (done * STEPS as f32) as u64;
+        if position + STEPS / 2 < self.position() {
             self.reset();
-            self.set_prefix(network.to_owned());
         }
-        self.set_position((done * STEPS as f32) as u64);
+        if position >= self.position() {
+            self.set_prefix(network.to_owned());
+            self.set_position(position);
+        }
     }
 
     fn report(&self, line: &str) {

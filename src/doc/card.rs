@@ -12,4 +12,7 @@ pub struct Card {
     pub credits: Vec<String>,
     /// For each data set, each metric in percent; but perplexity as it is.
     pub scores: BTreeMap<String, BTreeMap<String, f64>>,
+    /// For each seed of an induced grammar, its held-out loss after each epoch.
+    #[serde(default)]
+    pub curves: BTreeMap<String, Vec<f64>>,
 }

@@ -207,7 +207,7 @@ impl Job {
 
     pub(super) fn grammar_query(&self) -> Query {
         Query {
-            parses: if self.task.likelihood { 0 } else { self.task.k.map_or(1, NonZeroUsize::get) },
+            parses: if self.task.likelihood && self.task.layers.is_empty() { 0 } else { self.task.k.map_or(1, NonZeroUsize::get) },
  log_prob: self.task.likelihood,
             marginals: self.task.confidence,
             ..Query::default()
@@ -217,6 +217,7 @@ impl Job {
     /// Why the sentence cannot be parsed as asked.
     pub(super) fn refusal(&self, sentence: &Sentence) -> Option<SentenceError> {
         let (limit, reason) = match &self.task {
+ _ if let Some(limit) = self.model.annotator.as_ref().and_then(|annotator| annotator.max_words()) => (limit, " for this model"),
             Task { k: Some(_), .. } => (MAX_RANKED_WORDS, " with `k`"),
             Task { confidence: true, .. } => (MAX_SUMMED_WORDS, " with `confidence`"),
             _ if !sentence.constraints.is_empty() => (MAX_RANKED_WORDS, " with `constraints`"),

@@ -17,8 +17,8 @@ pub use job::{Extra, Job, MAX_SUMMED_WORDS, MAX_WORDS, Options, SentenceMode, ch
 pub use lane::{Lane, all_threads};
 pub use models::{Analyser, DEFAULT_MODEL, DEFAULT_SCORER, LoadError, Models};
 pub use pipeline::{Batch, Content, Prepared, Source};
-pub use reading::{BlockReader, Input, read_record};
-pub use scoring::{Gold, ScoringError, bare, judge_model, judge_pairs, model_perplexity, pair_sources, predict, score_model};
+pub use reading::{BlockReader, Input, TextKind, read_record};
+pub use scoring::{Gold, ScoringError, bare, judge_model, judge_pairs, model_perplexity, pair_sources, parse_by_seed, predict, score_model};
 pub use stream::analyze_stream;
 
 use crate::doc::Layer;

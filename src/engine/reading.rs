@@ -28,6 +28,19 @@ pub enum Input {
     Jsonl,
 }
 
+/// The kinds of [`Input`] that raw text for training can be.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum TextKind {
+    /// Running text
+    #[default]
+    Text,
+    /// A raw sentence on each line
+    Lines,
+    /// A sentence on each line, with spaces between its words
+    Tokens,
+}
+
 #[derive(Deserialize)]
 struct Record {
     #[serde(default)]

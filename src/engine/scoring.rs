@@ -6,6 +6,7 @@ use super::{Analyser, Content, EngineError, Job, Lane, Options, Prepared, Source
 use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
 use crate::eval::{Judgements, Mismatch, PairReport, Report, report_pairs, judge, raw_text, score_brackets, score_conll, score_entities};
 use crate::format::pairs::Pair;
+use crate::model::{Ability, Decoder, Model};
 
 #[derive(Clone, Copy)]
 pub enum Gold<'a> {
@@ -111,4 +112,17 @@ pub fn model_perplexity(lane: &Lane, analyser: &Analyser, gold: &[Sentence]) -> 
         }
     }
     Ok((perplexity(total, words), impossible))
+}
+
+/// The model's phrase trees over the gold words, with its latent vectors; and those of each of its seeds alone.
+pub fn parse_by_seed(lane: &Lane, analyser: &Analyser, gold: &[Sentence], decoder: Option<Decoder>, likelihood: bool) -> Result<(Vec<Sentence>, Vec<Vec<Sentence>>), EngineError> {
+    let options = Options { layers: Some(vec![Layer::Constituency]), decoder, unbudgeted: true, ..Options::default() };
+    let parse = |analyser: Analyser, options: Options| predict(lane, &Job::new(analyser, options)?, bare(gold));
+    let alone = |annotator| {
+        let model = Model { card: Default::default(), segmenter: analyser.model.segmenter.clone(), annotator: Some(annotator) };
+        parse(Analyser { model: Arc::new(model), ..analyser.clone() }, options.clone())
+    };
+    let seeds = analyser.model.annotator.iter().flat_map(|annotator| annotator.members()).map(alone).collect::<Result<_, _>>()?;
+    let latent = analyser.abilities().contains(&Ability::Latent);
+    Ok((parse(analyser.clone(), Options { latent, likelihood, ..options })?, seeds))
 }

@@ -3,6 +3,7 @@
 mod alignment;
 mod calibration;
 mod conll;
+pub mod induction;
 mod pairs;
 mod report;
 mod spans;

@@ -5,7 +5,7 @@ use crate::doc::Sentence;
 
 const PUNCTUATION: [&str; 5] = [",", ":", ".", "``", "''"];
 
-fn check_same_words(gold: &[Sentence], system: &[Sentence]) -> Result<(), Mismatch> {
+pub(super) fn check_same_words(gold: &[Sentence], system: &[Sentence]) -> Result<(), Mismatch> {
     for (number, (gold, system)) in (1..).zip(gold.iter().zip(system)) {
         if !gold.words.iter().map(|word| &word.form).eq(system.words.iter().map(|word| &word.form)) {
             return Err(Mismatch(format!(

@@ -3,6 +3,7 @@
 pub mod annotation;
 mod chart;
 mod closure;
+pub mod dense;
 mod file;
 mod forest;
 mod heads;

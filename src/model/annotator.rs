@@ -77,6 +77,16 @@ pub trait Annotator: Send + Sync {
     /// The time that a sentence of this many words takes, in the default model's words of ordinary text.
     fn cost(&self, words: usize, task: &Task) -> usize;
 
+    /// Where it takes shorter sentences than the engine does.
+    fn max_words(&self) -> Option<usize> {
+ None
+ }
+
+    /// Of an ensemble, each alone.
+    fn members(&self) -> Vec<Box<dyn Annotator>> {
+ Vec::new()
+ }
+
     /// With [`Ability::Constraints`], the labels that they may name.
     fn labels(&self) -> Option<&Labels> {
         None

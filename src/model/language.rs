@@ -10,7 +10,7 @@ use super::annotator::passes;
 use super::subwords::Subwords;
 use super::{Ability, Annotator, Task};
 use crate::doc::{Layer, Likelihood, Sentence, plain_quote};
-use crate::nn::{Activation, Backend, Encoder, Layout, Linear, Matrix, TensorError, Tensors, Transformer, Weights, Windows};
+use crate::nn::{Activation, Backend, Encoder, Layout, Linear, TensorError, Tensors, Transformer, Weights, Windows};
 
 pub const NAME: &str = "language_model";
 /// Rows scored at once. Each has a score for every piece, so this bounds the memory.
@@ -123,8 +123,7 @@ impl LanguageModel {
         let (states, rows) = self.network.encode(&mut &self.weights, sentences.clone());
         let (mut pieces, mut surprisals) = (sentences.flatten(), Vec::with_capacity(rows.len()));
         for rows in rows.chunks(PASS_ROWS) {
-            let mut chosen = Matrix::scratch(rows.len(), states.cols());
-            rows.iter().enumerate().for_each(|(index, &row)| chosen.row_mut(index).copy_from_slice(states.row(row)));
+            let chosen = (&self.weights).gather(&states, rows, 1);
             let scores = (&self.weights).linear(&chosen, self.network.output, Activation::Identity);
             for (scores, &piece) in scores.data().chunks_exact(scores.cols()).zip(&mut pieces) {
                 let top = MaxNum::new(scores).dispatch();

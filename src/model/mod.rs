@@ -2,6 +2,7 @@
 
 mod annotator;
 pub mod entities;
+pub mod induced;
 pub mod language;
 pub mod parser;
 pub mod segmenter;
@@ -22,6 +23,7 @@ type Loader = fn(&Tensors, Option<Arc<Pieces>>) -> Result<Box<dyn Annotator>, Te
 /// Each kind of annotator, by the name of the header that its file has.
 const KINDS: &[(&str, Loader)] = &[
     (parser::NAME, |tensors, pieces| Ok(Box::new(parser::Parser::load(tensors, pieces)?))),
+    (induced::NAME, |tensors, _| Ok(Box::new(induced::Induced::load(tensors)?))),
     (language::NAME, |tensors, _| Ok(Box::new(language::LanguageModel::load(tensors)?))),
 ];
 

@@ -18,7 +18,14 @@ pub trait Backend {
     /// Column `j` of a row scores it, on the left, against position `j` of its own sequence on the right.
     fn score_pairs(&mut self, sides: [&Self::Rows; 2], bias: Param, sequences: &Sequences) -> Self::Rows;
     /// For each pair of row numbers, the two rows end to end.
-    fn join(&mut self, input: &Self::Rows, pairs: &[[usize; 2]]) -> Self::Rows;
+    fn join(&mut self, input: &Self::Rows, pairs: &[[usize; 2]]) -> Self::Rows {
+        self.gather(input, pairs.as_flattened(), 2)
+    }
+    /// The rows with these numbers, `together` at a time end to end.
+    fn gather(&mut self, input: &Self::Rows, rows: &[usize], together: usize) -> Self::Rows;
+    /// Runs an LSTM over each sequence, and gives a row of the largest value that each unit takes. `input` is
+    /// each position's share of the gates, and `layer` gives the state's.
+    fn summarise(&mut self, input: &Self::Rows, layer: Linear, sequences: &Sequences, reversed: bool) -> Self::Rows;
     fn gelu(&mut self, input: Self::Rows, kind: Gelu) -> Self::Rows;
     fn add(&mut self, left: Self::Rows, right: Self::Rows) -> Self::Rows;
     /// The end of a residual branch: `state + dropout(linear(input))`.
@@ -72,6 +79,11 @@ pub struct Bags {
 }
 
 impl Bags {
+    /// Each of a table's first rows alone.
+    pub fn each_of(rows: usize) -> Self {
+ Self { entries: (0..rows as u32).collect(), bags: std::iter::repeat_n(1, rows).collect() }
+ }
+
     pub fn push(&mut self, entries: impl IntoIterator<Item = u32>) {
         let start = self.entries.len();
         self.entries.extend(entries);

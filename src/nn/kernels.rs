@@ -128,10 +128,10 @@ pub fn convolve(input: &Matrix, kernel: &Matrix, sequences: &Sequences) -> Matri
     out
 }
 
-pub fn join(input: &Matrix, pairs: &[[usize; 2]]) -> Matrix {
-    let mut out = Matrix::scratch(pairs.len(), 2 * input.cols());
-    for (half, &source) in out.data_mut().chunks_exact_mut(input.cols()).zip(pairs.as_flattened()) {
-        half.copy_from_slice(input.row(source));
+pub fn gather(input: &Matrix, rows: &[usize], together: usize) -> Matrix {
+    let mut out = Matrix::scratch(rows.len() / together, together * input.cols());
+    for (part, &source) in out.data_mut().chunks_exact_mut(input.cols()).zip(rows) {
+        part.copy_from_slice(input.row(source));
     }
     out
 }

@@ -34,6 +34,7 @@ pub enum Init {
     Normal {
         deviation: f32,
     },
+    Uniform { limit: f32 },
     /// A convolution that starts close to copying its input.
     Kernel,
     /// Attention biases. `sloped` ones start out favouring near positions, and `causal` ones shut out later ones.

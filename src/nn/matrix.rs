@@ -96,14 +96,19 @@ impl Matrix {
     }
 
     #[inline(always)]
-    pub(super) fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Block<'_> {
+    pub fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Block<'_> {
         let data = &self.data()[rows.start * self.cols + cols.start..];
         Block { data, rows: rows.len(), cols: cols.len(), row_stride: self.cols, col_stride: 1 }
     }
 
+    #[inline(always)]
+    pub fn whole(&self) -> Block<'_> {
+ self.block(0..self.rows, 0..self.cols)
+ }
+
     /// The values from one cell on, with the distance between rows.
     #[inline(always)]
-    pub(super) fn corner_mut(&mut self, row: usize, col: usize) -> (&mut [f32], usize) {
+    pub fn corner_mut(&mut self, row: usize, col: usize) -> (&mut [f32], usize) {
         let cols = self.cols;
         (&mut self.data_mut()[row * cols + col..], cols)
     }
@@ -126,7 +131,7 @@ impl Drop for Matrix {
 
 /// A rectangle of a matrix.
 #[derive(Clone, Copy)]
-pub(super) struct Block<'a> {
+pub struct Block<'a> {
     pub data: &'a [f32],
     pub rows: usize,
     pub cols: usize,

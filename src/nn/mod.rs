@@ -5,11 +5,13 @@
 
 mod attention;
 mod backend;
+mod components;
 mod encoder;
 mod gelu;
 mod int8;
 mod kernels;
 mod layout;
+mod lstm;
 mod matrix;
 mod product;
 mod stored;
@@ -20,11 +22,12 @@ mod transformer;
 mod weights;
 
 pub use backend::{Activation, Backend, Bags, Sequences};
+pub use components::principal_components;
 pub use encoder::{Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, PIECE_TABLE, Reading};
 pub use gelu::Gelu;
 pub use layout::{Init, Layout, Linear, Norm, Origin, Param, Role, Spec};
 pub use matrix::Matrix;
-pub use product::{dense_product, keep_products_on_this_thread};
+pub use product::{SmallProduct, dense_product, keep_products_on_this_thread};
 #[cfg(feature = "train")]
 pub use tape::{Dropout, Gradient, Gradients, Node, Tape};
 pub use tensors::{TensorError, Tensors};

@@ -26,7 +26,7 @@ pub fn dense_product(out: &mut Matrix, a: rten_tensor::Matrix, b: rten_tensor::M
 }
 
 /// `out = scale * a · b` for the blocks of one sentence, which are too small to repay packing.
-pub(super) struct SmallProduct<'a> {
+pub struct SmallProduct<'a> {
     pub out: (&'a mut [f32], usize),
     pub a: Block<'a>,
     /// Its rows are contiguous and a whole number of [`LANES`] long.

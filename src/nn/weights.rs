@@ -148,8 +148,12 @@ impl Backend for &Weights {
         attention::score_pairs(left, right, self.floats(bias), sequences)
     }
 
-    fn join(&mut self, input: &Matrix, pairs: &[[usize; 2]]) -> Matrix {
-        kernels::join(input, pairs)
+    fn summarise(&mut self, input: &Matrix, layer: Linear, sequences: &Sequences, reversed: bool) -> Matrix {
+        super::lstm::run(self, input, layer, sequences, reversed).0
+    }
+
+    fn gather(&mut self, input: &Matrix, rows: &[usize], together: usize) -> Matrix {
+        kernels::gather(input, rows, together)
     }
 
     fn add(&mut self, mut left: Matrix, right: Matrix) -> Matrix {

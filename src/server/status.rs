@@ -46,7 +46,7 @@ struct ModelInfo {
 pub async fn list_models(State(app): State<Arc<App>>) -> Json<ModelList> {
     let names = app.models.models.keys().chain(app.models.grammars.keys());
     let models = names.filter_map(|name| app.models.get(name).ok()).map(|analyser| {
-        let Card { language, description, licence, credits, scores } = analyser.card().clone();
+        let Card { language, description, licence, credits, scores, .. } = analyser.card().clone();
         ModelInfo {
             layers: analyser.layers(),
             abilities: analyser.abilities(),

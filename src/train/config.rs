@@ -7,7 +7,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::doc::Layer;
+use crate::engine::TextKind;
 use crate::grammar::annotation::Annotation;
+use crate::model::induced::Shape;
+use crate::model::induced::words::Bias;
 use crate::nn::{EncoderShape, Precision};
 
 /// What a recipe gets for each key that it leaves out.
@@ -28,6 +31,7 @@ pub struct Config {
     pub segmenter: SegmenterConfig,
     pub parser: ParserConfig,
     pub language_model: LanguageModelConfig,
+    pub induction: InductionConfig,
     /// With this, a grammar is trained in place of a model.
     pub grammar: Option<GrammarConfig>,
     #[serde(default)]
@@ -43,6 +47,7 @@ pub struct Config {
 pub enum Kind {
     Neural,
     LanguageModel,
+    Induced,
 }
 
 #[derive(Deserialize)]
@@ -167,6 +172,7 @@ pub enum Loss {
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
     pub epochs: usize,
+    #[serde(alias = "batch_sentences")]
     pub batch_words: usize,
     pub learning_rate: f32,
     pub embedding_rate: f32,
@@ -179,9 +185,57 @@ pub struct Schedule {
     #[serde(default)]
     pub piece_dropout: f32,
     pub products: Precision,
+    #[serde(default)]
+    pub adam: Adam,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Adam {
+    pub betas: [f32; 2],
+    /// The longest that the mean gradient may be.
+    pub clip: f32,
+    /// Keeps the rates as they are, with no warm-up and no decay.
+    pub steady: bool,
+}
+
+impl Default for Adam {
+    fn default() -> Self {
+        Self { betas: [0.9, 0.98], clip: 2.0, steady: false }
+    }
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InductionConfig {
+    pub shape: Shape,
+    pub words: usize,
+    pub word_classes: bool,
+    /// The most words in a sentence of the first epoch, and of any. The limit rises by one an epoch.
+    pub lengths: [usize; 2],
+    pub seeds: usize,
+    pub bias: Bias,
+    pub parse_bias: Bias,
+    /// What a span of the seeds' average tree gains in the training of the focused seeds.
+    pub focus: f64,
+    pub focused_seeds: usize,
+    pub focused_epochs: usize,
+    pub samples: usize,
+    pub schedule: Schedule,
+}
+
+impl InductionConfig {
+    fn check(&self) -> Result<()> {
+        self.shape.check().map_err(anyhow::Error::msg)?;
+        ensure!(![self.words, self.seeds, self.focused_epochs, self.samples].contains(&0), "`words`, `seeds`, `focused_epochs` and `samples` must be at least 1");
+        ensure!(self.lengths.iter().all(|length| (2..=100).contains(length)), "`lengths` must be from 2 to 100");
+        let weights = [self.bias, self.parse_bias].into_iter().flat_map(|bias| [bias.crossing, bias.between, bias.rightward]);
+        ensure!(weights.chain([self.focus]).all(|weight| weight.abs() <= 20.0), "biases and `focus` must be from -20 to 20");
+        self.schedule.check()
+    }
+}
+
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
     pub name: Option<String>,
@@ -190,6 +244,8 @@ pub struct Source {
     pub trees: Option<PathBuf>,
     pub entities: Option<PathBuf>,
     pub text: Option<PathBuf>,
+    #[serde(default)]
+    pub input: TextKind,
     /// How much of `text` to take.
     pub words: Option<usize>,
     /// Longer sentences are left out.
@@ -218,15 +274,22 @@ impl Source {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let text =
-            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Self::parse(&text).with_context(|| format!("in {}", path.display()))
+        Self::parse(DEFAULTS, &read_text(path)?, Vec::new()).with_context(|| format!("in {}", path.display()))
     }
 
-    fn parse(text: &str) -> Result<Self> {
-        let mut table = DEFAULTS.parse()?;
+    /// The `files` are raw text, added to any that the recipe has.
+    pub fn for_induction(recipe: Option<&Path>, files: &[PathBuf], input: TextKind) -> Result<Self> {
+        let sources = files.iter().map(|path| Source { text: Some(path.clone()), input, ..Source::default() }).collect();
+        let text = recipe.map(read_text).transpose()?.unwrap_or_default();
+        let config = Self::parse(&format!("language = ''\n{DEFAULTS}"), &text, sources);
+        Ok(Self { kind: Kind::Induced, ..config.with_context(|| format!("in {}", recipe.unwrap_or("the settings".as_ref()).display()))? })
+    }
+
+    fn parse(defaults: &str, text: &str, more: Vec<Source>) -> Result<Self> {
+        let mut table = defaults.parse()?;
         overlay(&mut table, text.parse()?);
-        let config: Self = table.try_into()?;
+        let mut config: Self = table.try_into()?;
+        config.train.extend(more);
         let start = config.grammar.as_ref().and_then(|grammar| grammar.start.as_ref());
         ensure!(
             config.train.is_empty() == start.is_some(),
@@ -235,6 +298,7 @@ impl Config {
         config.grammar.as_ref().map_or(Ok(()), GrammarConfig::check).context("in `grammar`")?;
         config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
         config.parser.schedule.check().context("in `parser.schedule`")?;
+        config.induction.check().context("in `induction`")?;
         config.language_model.schedule.check().context("in `language_model.schedule`")?;
         ensure!(config.language_model.pieces > 256, "`language_model.pieces` must be above 256, since each byte is one");
         ensure!((0.0..=1.0).contains(&config.parser.noise), "`parser.noise` must be from 0 to 1");
@@ -254,13 +318,19 @@ impl Schedule {
             self.dropout,
             self.word_dropout,
             self.piece_dropout,
+ self.adam.betas[0], self.adam.betas[1],
         ];
         ensure!(
             rates.iter().all(|rate| (0.0..1.0).contains(rate)),
-            "rates and dropouts must be from 0 to below 1"
+            "rates, dropouts and betas must be from 0 to below 1"
         );
+ ensure!(self.adam.clip > 0.0, "`clip` must be above 0");
         Ok(())
     }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+ std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn overlay(base: &mut toml::Table, changes: toml::Table) {
@@ -280,13 +350,13 @@ mod tests {
 
     #[test]
     fn a_recipe_overrides_single_keys() {
-        let config = Config::parse(&format!("{LEAST}parser.encoder.blocks = 1")).unwrap();
+        let config = Config::parse(DEFAULTS, &format!("{LEAST}parser.encoder.blocks = 1"), Vec::new()).unwrap();
         assert_eq!((config.parser.encoder.blocks, config.parser.encoder.width), (1, 192));
     }
 
     #[test]
     fn a_mistake_is_named() {
-        let error = |line: &str| format!("{:#}", Config::parse(&format!("{LEAST}{line}")).err().unwrap());
+        let error = |line: &str| format!("{:#}", Config::parse(DEFAULTS, &format!("{LEAST}{line}"), Vec::new()).err().unwrap());
         assert!(error("parser.schedule.epoch = 1").contains("unknown field `epoch`"));
         assert!(error("parser.schedule.dropout = 1.5").contains("parser.schedule"));
         assert!(error("seed = = 1").contains("line 3"));

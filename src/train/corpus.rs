@@ -11,7 +11,7 @@ use super::config::Source;
 use super::fit::Random;
 use super::teacher::Teacher;
 use crate::doc::{Layer, Sentence, Text, check_tree};
-use crate::engine::Lane;
+use crate::engine::{Lane, TextKind};
 use crate::format::{self, brackets, conllu, iob};
 
 pub struct Corpus {
@@ -33,20 +33,19 @@ impl Corpus {
         let (name, repeat) = (source.name.clone().or(path).unwrap_or_default(), source.repeat.unwrap_or(1.0));
         let mut corpus = Self { name, sentences: Vec::new(), layers: Vec::new(), taught: Vec::new(), fingerprint: repeat.to_bits().into(), repeat };
         if let Some(path) = &source.text {
-            let paragraphs = super::text::sample(&folder.join(path), source.words)?;
-            corpus.sentences = match teacher {
-                Some(teacher) => teacher.label_text(&corpus.name, &paragraphs)?,
-                None => super::text::segment(lane, &paragraphs)?,
+            let paragraphs = super::text::sample(&folder.join(path), source.input, source.words)?;
+            (corpus.sentences, corpus.layers) = match teacher.filter(|_| source.input == TextKind::Text) {
+                Some(teacher) => (teacher.label_text(&corpus.name, &paragraphs)?, teacher.layers().into()),
+                None => (super::text::segment(lane, source.input, &paragraphs)?, Vec::new()),
             };
-            corpus.layers = teacher.map_or(&[Layer::Tokens][..], Teacher::layers).into();
             corpus.taught = corpus.layers.clone();
         } else {
             corpus.sentences = read(source, folder).with_context(|| format!("in {}", corpus.name))?;
             corpus.sentences.iter_mut().for_each(|sentence| source.adapt(sentence));
             let has = |layer: &Layer| corpus.sentences.iter().any(|sentence| sentence.has_layer(*layer));
             corpus.layers = Layer::PREDICTED.into_iter().filter(has).chain(source.conllu.as_ref().map(|_| Layer::Tokens)).collect();
-            teacher.map_or(Ok(()), |teacher| teacher.fill(&mut corpus))?;
         }
+        teacher.map_or(Ok(()), |teacher| teacher.fill(&mut corpus))?;
         corpus.sentences.retain(|sentence| source.longest.is_none_or(|longest| sentence.words.len() <= longest));
         ensure!(!corpus.sentences.is_empty(), "{} has no sentence of at most `longest` words", corpus.name);
         let mut text = String::new();

@@ -1,5 +1,7 @@
 //! The training loop: epochs, batches, threads and checkpoints.
 
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -25,7 +27,7 @@ const PLACE: &str = "place";
 /// A long epoch is saved this often, besides at its end.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
 
-pub trait Progress {
+pub trait Progress: Sync {
     /// `done` runs from 0 to 1 for each network.
     fn advance(&self, network: &str, done: f32);
     fn report(&self, line: &str);
@@ -52,6 +54,14 @@ pub trait Course: Sync {
  Tensors::default()
  }
     fn examples(&self) -> Vec<Example<'_>>;
+    /// Whether the example is shown in this epoch, which counts from 1.
+    fn shows(&self, _example: usize, _epoch: usize) -> bool {
+ true
+ }
+    /// What an example's size is counted in.
+    fn unit(&self) -> &'static str {
+ "words"
+ }
     /// Records the loss on the examples with these indices.
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32;
 }
@@ -68,6 +78,9 @@ impl Schedule {
 pub struct Trainer<'a> {
     run: &'a Run<'a>,
     pretrained: &'a Tensors,
+    pub seed: u64,
+    /// What the progress is shown under, if not the course's name.
+    pub label: Option<&'a str>,
     /// A pool of one thread for each share of a batch, which keeps its products on that thread.
     workers: Vec<ThreadPool>,
     /// For the optimiser's step.
@@ -75,25 +88,25 @@ pub struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(run: &'a Run, pretrained: &'a Tensors) -> Result<Self> {
+    pub fn new(run: &'a Run, pretrained: &'a Tensors, threads: NonZeroUsize) -> Result<Self> {
         let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
-        let workers = (0..run.threads.get()).map(|_| pool(1)).collect::<Result<_, _>>()?;
-        Ok(Self { run, pretrained, workers, pool: pool(run.threads.get())? })
+        let workers = (0..threads.get()).map(|_| pool(1)).collect::<Result<_, _>>()?;
+        Ok(Self { run, pretrained, seed: run.config.seed, label: None, workers, pool: pool(threads.get())? })
     }
 
-    /// `dev_scores` describes the weights after each epoch.
+    /// `dev_scores` describes the weights after the epoch with a number.
     pub fn fit(
         &self,
         course: &dyn Course,
-        dev_scores: &dyn Fn(&Weights) -> Result<String>,
+        dev_scores: &dyn Fn(&Weights, usize) -> Result<String>,
     ) -> Result<Weights> {
         let (name, layout, schedule, examples) =
-            (course.name(), course.layout(), course.schedule(), course.examples());
-        let seeded = |stream: [usize; 2]| Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.run.config.seed).as_bytes()));
+            (self.label.unwrap_or(course.name()), course.layout(), course.schedule(), course.examples());
+        let seeded = |stream: [usize; 2]| Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.seed).as_bytes()));
         let mut start = self.pretrained.clone();
         start.extend(course.start());
         let mut optimizer = Optimizer::new(layout, &start, schedule, &mut seeded([0; 2]))?;
-        let (checkpoint, mut place) = (self.checkpoint_path(course, &examples), [1, 0]);
+        let (checkpoint, mut place) = (self.checkpoint_path(course), [1, 0]);
         if checkpoint.exists() {
             let context = || format!("cannot resume from {}; delete it to start again", checkpoint.display());
             let tensors = Tensors::parse(&std::fs::read(&checkpoint).with_context(context)?.into()).with_context(context)?;
@@ -110,7 +123,8 @@ impl<'a> Trainer<'a> {
         let (dropout, mut saved) = (Dropout::new(schedule.dropout), Instant::now());
         let mut shares: Vec<_> = self.workers.iter().map(|_| Gradients::new(layout)).collect();
         for epoch in place[0]..=schedule.epochs {
-            let (order, started) = (shuffled(&examples, &mut seeded([epoch, 0])), Instant::now());
+            let (mut order, started) = (shuffled(&examples, &mut seeded([epoch, 0])), Instant::now());
+            order.retain(|&example| course.shows(example, epoch));
             let count = |order: &[usize]| order.iter().map(|&index| examples[index].words).sum::<usize>();
             let batches = divide(&order, &examples, count(&order).div_ceil(schedule.batch_words));
             let (mut loss, mut words) = (0.0, 0);
@@ -131,21 +145,20 @@ impl<'a> Trainer<'a> {
                 }
             }
             let (loss, speed) = (loss / words as f64, words as f64 / started.elapsed().as_secs_f64());
+            let (scores, unit) = (dev_scores(&optimizer.weights, epoch)?, course.unit());
             saved = save(&mut optimizer, [epoch + 1, 0])?;
-            let scores = dev_scores(&optimizer.weights)?;
-            self.run.progress.report(&format!("{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} words/s; {scores}", schedule.epochs));
+            self.run.progress.report(&format!("{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} {unit}/s; {scores}", schedule.epochs));
         }
         Ok(optimizer.weights)
     }
 
     /// Named after all that shapes the result, so that a changed recipe starts afresh.
-    fn checkpoint_path(&self, course: &dyn Course, examples: &[Example]) -> PathBuf {
-        let mut corpora: Vec<_> = examples.iter().map(|example| example.corpus.fingerprint).collect();
-        corpora.dedup();
+    pub fn checkpoint_path(&self, course: &dyn Course) -> PathBuf {
+        let corpora: BTreeSet<_> = course.examples().iter().map(|example| example.corpus.fingerprint).collect();
         let tensors = [course.description(), self.pretrained].map(Tensors::checksum);
         let identity = format!(
             "{} {:?} {corpora:?} {tensors:?}{}",
-            self.run.config.seed,
+            self.seed,
             course.schedule(),
             course.variant()
         );

@@ -6,6 +6,7 @@ mod corpus;
 mod counts;
 mod fit;
 mod grammar;
+mod induction;
 mod labels;
 mod language;
 mod loss;
@@ -32,7 +33,8 @@ use teacher::Teacher;
 
 use crate::doc::Card;
 use crate::doc::Layer;
-use crate::engine::{Analyser, Gold, Lane, Models, model_perplexity, score_model};
+use crate::engine::{Analyser, Gold, Lane, Models, model_perplexity, parse_by_seed, score_model};
+use crate::eval::induction::score_unlabelled;
 use crate::model::{Ability, Model};
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Precision, Tensors, Weights};
@@ -66,18 +68,21 @@ pub fn train(run: &Run) -> Result<Trained> {
     }
     let load = |sources: &[config::Source], teacher| sources.iter().map(|source| Corpus::load(source, run.data, &lane, teacher)).collect::<Result<Vec<_>>>();
     let unlabelled = run.teacher.is_none() && config.train.iter().any(|source| source.text.is_some());
-    ensure!(!unlabelled || config.kind == Kind::LanguageModel, "`train` has raw `text`, which needs a `--teacher` to label it");
+    ensure!(!unlabelled || matches!(config.kind, Kind::LanguageModel | Kind::Induced), "`train` has raw `text`, which needs a `--teacher` to label it");
     let teacher = run.teacher.map(|path| Teacher::load(path, run, &lane)).transpose()?;
     let (dev, test, corpora) = (load(&config.dev, None)?, load(&config.test, None)?, load(&config.train, teacher.as_ref())?);
     let (scored, inherited): (Vec<_>, _) = (dev.iter().chain(&test).collect(), teacher.map(|teacher| teacher.credits));
     if let Some(settings) = &config.grammar {
         return grammar::train(run, settings, &corpora, &scored);
     }
-    let tensors = train_model(run, &lane, &corpora, &dev)?;
-    let mut card = card(run, &lane, &analyser(&tensors)?, &scored)?;
+    let (extension, (tensors, curves)) = match config.kind {
+        Kind::Induced => ("grammar", induction::induce(run, &corpora)?),
+        _ => ("model", (train_model(run, &lane, &corpora, &dev)?, Default::default())),
+    };
+    let mut card = Card { curves, ..card(run, &lane, &analyser(&tensors)?, &scored)? };
     let inherited: Vec<_> = inherited.into_iter().flatten().filter(|credit| !card.credits.contains(credit)).collect();
     card.credits.extend(inherited.iter().map(|credit| format!("Through its teacher: {credit}")));
-    Ok(Trained { extension: "model", file: tensors.into_stored(&card) })
+    Ok(Trained { extension, file: tensors.into_stored(&card) })
 }
 
 /// A run that was stopped goes on from its last checkpoint.
@@ -85,7 +90,7 @@ fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Re
     let table = run.config.pretrained.as_ref().map(|source| pretrained::load_table(source, run.data, corpora));
     let pretrained = table.transpose()?.unwrap_or_default();
     let pieces = Pieces::load(&pretrained)?.map(Arc::new);
-    let trainer = Trainer::new(run, &pretrained)?;
+    let trainer = Trainer::new(run, &pretrained, run.threads)?;
 
     let mut tensors = pretrained.clone();
     let learn = |course: &dyn Course, tensors: &mut Tensors| -> Result<()> {
@@ -96,7 +101,7 @@ fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Re
             tensors
         };
         let weights =
-            trainer.fit(course, &|weights| Ok(summary(&score(lane, &analyser(&with(weights))?, dev)?)))?;
+            trainer.fit(course, &|weights, _| Ok(summary(&score(lane, &analyser(&with(weights))?, dev)?)))?;
         *tensors = with(&weights);
         Ok(())
     };
@@ -135,6 +140,7 @@ fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> Resu
         licence: config.licence.clone(),
         credits: credits.flatten().cloned().collect(),
         scores: scores.into_iter().map(|(name, scores)| (name, scores.into_iter().collect())).collect(),
+ ..Card::default()
     })
 }
 
@@ -159,6 +165,13 @@ fn score<'a>(
     };
     let mut scores = Scores::new();
     for corpus in corpora {
+        if analyser.abilities().contains(&Ability::Decoder) {
+            let (trees, seeds) = parse_by_seed(lane, analyser, &corpus.sentences, None, false)?;
+            let rows = score_unlabelled(&corpus.sentences, &trees, &seeds)?.rows.into_iter().take(1 + seeds.len());
+            let figures = rows.map(|row| (format!("Unlabelled ({})", row.name.to_lowercase()), (row.sentence_f1[4] * 1e4).round() / 100.0));
+            scores.push((corpus.name.clone(), figures.filter(|_| corpus.has(Layer::Constituency)).collect()));
+            continue;
+        }
         let text = (corpus.has(Layer::Tokens) && analyser.kind() != crate::model::language::NAME).then_some(Gold::Text(&corpus.sentences));
         let trees = (corpus.has(Layer::Constituency) && layers.contains(&Layer::Constituency))
             .then_some(Gold::Trees(&corpus.sentences, &[]));

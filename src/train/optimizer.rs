@@ -4,17 +4,13 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
-use super::config::Schedule;
+use super::config::{Adam, Schedule};
 use super::fit::Random;
 use crate::nn::{
     Gradient, Gradients, Init, Layout, Matrix, Origin, Precision, Role, Spec, TensorError, Tensors, Weights,
 };
 use crate::simd::vectorized;
 
-const MOMENTUM: f32 = 0.9;
-const SMOOTHING: f32 = 0.98;
-/// The longest that the gradient for a word may be.
-const CLIP: f32 = 2.0;
 /// The share of training over which the rate rises. It then falls straight to zero.
 const WARM_UP: f32 = 0.05;
 const STEPS: &str = "optimizer.steps";
@@ -41,6 +37,7 @@ pub fn initial(spec: &Spec, start: &Tensors, random: &mut Random) -> Result<Matr
         match spec.init {
             Init::Constant(value) => value,
             Init::Normal { deviation } => deviation * noise,
+            Init::Uniform { limit } => random.random_range(-limit..limit),
             Init::Kernel => 0.25 * noise + f32::from(row == rows / 2) * 0.7,
             Init::Attention { causal: true, .. } if col < cols / 2 => SHUT_OUT,
             Init::Attention { sloped: false, .. } => 0.0,
@@ -103,10 +100,11 @@ impl Optimizer {
             total.par_iter_mut().zip(&mut other.0).for_each(|(total, other)| total.absorb(other));
         }
         let squares: Vec<f32> = total.par_iter().map(|gradient| gradient.squared_norm()).collect();
-        let scale = (CLIP / squares.iter().sum::<f32>().sqrt()).min(1.0 / schedule.batch_words as f32);
+        let Adam { betas: [momentum, smoothing], clip, steady } = schedule.adam;
+        let scale = (clip / squares.iter().sum::<f32>().sqrt()).min(1.0 / schedule.batch_words as f32);
         self.steps += 1;
-        let pace = (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP));
-        let unbias = (1.0 - SMOOTHING.powi(self.steps)).sqrt() / (1.0 - MOMENTUM.powi(self.steps));
+        let pace = if steady { 1.0 } else { (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP)) };
+        let unbias = (1.0 - smoothing.powi(self.steps)).sqrt() / (1.0 - momentum.powi(self.steps));
 
         let params: Vec<_> = self.weights.0.iter_mut().zip(&mut self.moments).zip(total).zip(&layout.specs).collect();
         params.into_par_iter().for_each(|(((values, [means, squares]), gradient), spec)| {
@@ -117,8 +115,8 @@ impl Optimizer {
                     let state = means.row_mut(row).iter_mut().zip(squares.row_mut(row));
                     for ((value, (mean, square)), slope) in values.floats.row_mut(row).iter_mut().zip(state).zip(slopes) {
                         // The small constants keep idle moments clear of denormal numbers.
-                        *mean = MOMENTUM * *mean + (1.0 - MOMENTUM) * slope * scale + 1e-25;
-                        *square = SMOOTHING * *square + (1.0 - SMOOTHING) * (slope * scale).powi(2) + 1e-25;
+                        *mean = momentum * *mean + (1.0 - momentum) * slope * scale + 1e-25;
+                        *square = smoothing * *square + (1.0 - smoothing) * (slope * scale).powi(2) + 1e-25;
                         *value = *value * shrink - rate * unbias * *mean / (square.sqrt() + 1e-8);
                     }
                 })

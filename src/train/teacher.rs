@@ -75,8 +75,8 @@ impl<'a> Teacher<'a> {
     }
 
     pub fn fill(&self, corpus: &mut Corpus) -> Result<()> {
-        let missing: Vec<Layer> = self.layers().iter().copied().filter(|layer| !corpus.layers.contains(layer)).collect();
-        if missing.iter().all(|&layer| layer == Layer::Tokens) {
+        let missing: Vec<Layer> = self.layers().iter().copied().filter(|&layer| layer != Layer::Tokens && !corpus.has(layer)).collect();
+        if missing.is_empty() {
             return Ok(());
         }
         // Words are joined by tabs, since the same text may be divided in two ways.

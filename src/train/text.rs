@@ -8,14 +8,14 @@ use rand::seq::SliceRandom;
 
 use super::fit::Random;
 use crate::doc::Sentence;
-use crate::engine::{Content, Job, Lane, Models, Options, predict, read_record};
+use crate::engine::{Content, Job, Lane, Models, Options, SentenceMode, TextKind, predict, read_record};
 use crate::format::{self, Lines, ReadError};
 
-/// The paragraphs in a fixed random order, until they have `words`. A larger sample starts with a smaller one.
-pub fn sample(path: &Path, words: Option<usize>) -> Result<Vec<String>> {
+/// The paragraphs, or the lines that are sentences, in a fixed random order, until they have `words`. A larger sample starts with a smaller one.
+pub fn sample(path: &Path, kind: TextKind, words: Option<usize>) -> Result<Vec<String>> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let json = name.trim_end_matches(".gz").ends_with(".jsonl");
-    let mut paragraphs = format::read_file(path, |reader| read_paragraphs(Lines::new(reader), json))?;
+    let mut paragraphs = format::read_file(path, |reader| read_paragraphs(Lines::new(reader), json, kind))?;
     ensure!(!paragraphs.is_empty(), "{} has no text", path.display());
     paragraphs.shuffle(&mut Random::seed_from_u64(0));
     let mut taken = 0;
@@ -27,16 +27,21 @@ pub fn sample(path: &Path, words: Option<usize>) -> Result<Vec<String>> {
     Ok(paragraphs)
 }
 
-/// Sentences and words, by the default model.
-pub fn segment(lane: &Lane, paragraphs: &[String]) -> Result<Vec<Sentence>> {
-    let (job, mut sentences) = (Job::new(Models::default_only()?, Options { layers: Some(Vec::new()), ..Options::default() })?, Vec::new());
+/// Sentences and words, by the default model where they are not given.
+pub fn segment(lane: &Lane, kind: TextKind, paragraphs: &[String]) -> Result<Vec<Sentence>> {
+    let (sentences, mut found) = ((kind != TextKind::Text).then_some(SentenceMode::Lines), Vec::new());
+    let job = Job::new(Models::default_only()?, Options { layers: Some(Vec::new()), sentences, ..Options::default() })?;
     for paragraphs in paragraphs.chunks(10_000) {
-        sentences.extend(predict(lane, &job, Content::Text(paragraphs.join("\n\n")))?);
+        let content = match kind {
+            TextKind::Tokens => Content::Tokens(paragraphs.iter().map(|line| line.split_whitespace().map(Into::into).collect()).collect()),
+            _ => Content::Text(paragraphs.join("\n\n")),
+        };
+        found.extend(predict(lane, &job, content)?);
     }
-    Ok(sentences)
+    Ok(found)
 }
 
-fn read_paragraphs(mut lines: Lines<format::Reader>, json: bool) -> Result<Vec<String>, ReadError> {
+fn read_paragraphs(mut lines: Lines<format::Reader>, json: bool, kind: TextKind) -> Result<Vec<String>, ReadError> {
     let mut text = String::new();
     while lines.advance()? {
         if !json {
@@ -47,5 +52,6 @@ fn read_paragraphs(mut lines: Lines<format::Reader>, json: bool) -> Result<Vec<S
     }
     let text = text.replace("\r\n", "\n");
     let lines: Vec<&str> = text.split(['\r', '\n']).map(str::trim).collect();
-    Ok(lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" ")).collect())
+    let paragraphs = lines.chunk_by(|a, b| kind == TextKind::Text && !a.is_empty() && !b.is_empty());
+    Ok(paragraphs.map(|lines| lines.join(" ")).filter(|paragraph| !paragraph.is_empty()).collect())
 }

@@ -5,6 +5,7 @@ mod canvas;
 mod phrases;
 
 use canvas::Canvas;
+pub use canvas::escape;
 
 use crate::doc::Sentence;
 
@@ -21,7 +22,7 @@ pub fn draw<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> String {
             (phrases.is_none() || sentence.heads().is_some()).then(|| ("dependency", arcs::draw(sentence)));
         for (kind, canvas) in arcs.into_iter().chain(phrases) {
             let Canvas { shapes, size: [figure_width, height] } = canvas;
-            let title = canvas::escape(&sentence.text);
+            let title = escape(&sentence.text);
             body += &format!(
                 r#"<g class="{kind}" transform="translate({MARGIN} {top:.0})"><title>{title}</title>{shapes}</g>"#
             );

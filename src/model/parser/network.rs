@@ -157,9 +157,7 @@ impl Network {
 
     /// The score of each entity tag after each.
     pub fn entity_transitions<B: Backend>(&self, nn: &mut B) -> Option<B::Rows> {
-        let mut rows = Bags::default();
-        (0..entities::tag_count(&self.labels.entities)).for_each(|tag| rows.push([tag as u32]));
-        self.entity_transitions.map(|table| nn.embed(table, &rows))
+        self.entity_transitions.map(|table| nn.embed(table, &Bags::each_of(entities::tag_count(&self.labels.entities))))
     }
 
     /// For the sentence whose words have these rows of the word scores.

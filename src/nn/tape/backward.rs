@@ -7,7 +7,7 @@ use crate::nn::attention::{Pairs, for_each_tile, padded_transpose, sequence_pair
 use crate::nn::int8::{Finish, Packed};
 use crate::nn::matrix::Block;
 use crate::nn::product::SmallProduct;
-use crate::nn::{Activation, Matrix, Norm, Sequences, dense_product, gelu, kernels};
+use crate::nn::{Activation, Linear, Matrix, Norm, Sequences, dense_product, gelu, kernels};
 use crate::simd::{self, vectorized};
 
 impl Tape<'_> {
@@ -43,16 +43,21 @@ impl Tape<'_> {
                 }
             }),
             Operation::Linear(node, layer, activation) => {
-                let (input, weight) = (&self.values[node], self.weights.floats(layer.weight));
-                through_activation(&mut slope, output, activation, params.0[layer.bias.0].row_mut(0));
-                let by_weight = params.0[layer.weight.0].whole_mut();
-                let mut by_input = Matrix::scratch(input.rows(), input.cols());
-                if let Some(transposed) = &self.weights.0[layer.weight.0].transposed {
-                    Packed::add_outer_products(by_weight, input, &slope);
-                    transposed.multiply::<true>(&slope, &mut by_input, Finish::PLAIN);
-                } else {
-                    dense_product(by_weight, input.view().transposed(), slope.view(), true);
-                    dense_product(&mut by_input, slope.view(), weight.view().transposed(), false);
+                through_activation(&mut slope, output, activation);
+                self.add_to_layer(layer, &self.values[node], &slope, params);
+                self.pass(node, self.through_layer(layer, &slope));
+            }
+            Operation::Summarise(node, layer, run) => {
+                let by_gates = run.backward(&slope, |by_gates| self.through_layer(layer, by_gates));
+                self.add_to_layer(layer, &run.before, &by_gates, params);
+                self.pass(node, by_gates);
+            }
+            Operation::Gaussian(node, noise) => {
+                let (mut by_input, width) = (zeros_like(node), slope.cols());
+                for (index, (slope, noise)) in slope.data().iter().zip(noise).enumerate() {
+                    let (row, spread) = (index / width, width + index % width);
+                    by_input.row_mut(row)[index % width] = *slope;
+                    by_input.row_mut(row)[spread] = slope * noise * (self.values[node].row(row)[spread] / 2.0).exp() / 2.0;
                 }
                 self.pass(node, by_input);
             }
@@ -99,10 +104,10 @@ impl Tape<'_> {
                 self.pass(left, by_left);
                 self.pass(right, by_right);
             }
-            Operation::Join(node, pairs) => {
+            Operation::Gather(node, rows) => {
                 let mut by_input = zeros_like(node);
-                for (half, &source) in slope.data().chunks_exact(by_input.cols()).zip(pairs.as_flattened()) {
-                    simd::add_to(by_input.row_mut(source), half);
+                for (part, source) in slope.data().chunks_exact(by_input.cols()).zip(rows) {
+                    simd::add_to(by_input.row_mut(source), part);
                 }
                 self.pass(node, by_input);
             }
@@ -123,6 +128,26 @@ impl Tape<'_> {
         }
     }
 
+    fn add_to_layer(&self, layer: Linear, input: &Matrix, slope: &Matrix, params: &mut Gradients) {
+        let by_bias = params.0[layer.bias.0].row_mut(0);
+        vectorized!({ (0..slope.rows()).for_each(#[inline(always)] |row| simd::add_to(by_bias, slope.row(row))) });
+        let by_weight = params.0[layer.weight.0].whole_mut();
+        match self.weights.0[layer.weight.0].transposed {
+            Some(_) => Packed::add_outer_products(by_weight, input, slope),
+            None => dense_product(by_weight, input.view().transposed(), slope.view(), true),
+        }
+    }
+
+    fn through_layer(&self, layer: Linear, slope: &Matrix) -> Matrix {
+        let weight = &self.weights.0[layer.weight.0];
+        let mut by_input = Matrix::scratch(slope.rows(), weight.floats.rows());
+        match &weight.transposed {
+            Some(transposed) => transposed.multiply::<true>(slope, &mut by_input, Finish::PLAIN),
+            None => dense_product(&mut by_input, slope.view(), weight.floats.view().transposed(), false),
+        }
+        by_input
+    }
+
     fn pass(&mut self, node: usize, slope: Matrix) {
         match &mut self.gradients[node] {
             Some(total) => vectorized!({ simd::add_to(total.data_mut(), slope.data()) }),
@@ -131,15 +156,12 @@ impl Tape<'_> {
     }
 }
 
-fn through_activation(slope: &mut Matrix, output: &Matrix, activation: Activation, by_bias: &mut [f32]) {
+fn through_activation(slope: &mut Matrix, output: &Matrix, activation: Activation) {
     vectorized!({
         if activation == Activation::Relu {
             for (slope, &output) in slope.data_mut().iter_mut().zip(output.data()) {
                 *slope = if output > 0.0 { *slope } else { 0.0 };
             }
-        }
-        for row in 0..slope.rows() {
-            simd::add_to(by_bias, slope.row(row));
         }
     });
 }

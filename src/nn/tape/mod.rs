@@ -9,7 +9,7 @@ mod tests;
 pub use dropout::Dropout;
 pub use gradients::{Gradient, Gradients};
 
-use super::{Activation, Backend, Bags, Gelu, Linear, Matrix, Norm, Param, Sequences, Weights};
+use super::{Activation, Backend, Bags, Gelu, Linear, Matrix, Norm, Param, Sequences, Weights, lstm};
 
 /// The output of a recorded operation. It is not `Copy`: `add` and `dropout` take over their inputs' memory.
 pub struct Node(usize);
@@ -21,7 +21,10 @@ enum Operation {
     Convolve(usize, Param, Sequences),
     Attend(usize, Param, Sequences),
     ScorePairs([usize; 2], Param, Sequences),
-    Join(usize, Vec<[usize; 2]>),
+    Gather(usize, Vec<usize>),
+    Summarise(usize, Linear, Box<lstm::Run>),
+    /// With the noise that was drawn.
+    Gaussian(usize, Vec<f32>),
     Gelu(usize),
     Add(usize, usize),
     Dropout(usize, u64),
@@ -46,6 +49,16 @@ impl<'a> Tape<'a> {
     pub fn scores(&mut self, node: &Node) -> (&Matrix, &mut Matrix) {
         let value = &self.values[node.0];
         (value, self.gradients[node.0].get_or_insert_with(|| Matrix::zeros(value.rows(), value.cols())))
+    }
+
+    /// Each row of `input` is some means and then their log-variances. This draws from them, by standard `noise`.
+    pub fn gaussian(&mut self, input: &Node, noise: Vec<f32>) -> Node {
+        let (values, width) = (&self.values[input.0], self.values[input.0].cols() / 2);
+        let mut drawn = Matrix::from_slice(values.rows(), width, &noise);
+        for (row, unit) in (0..values.rows()).flat_map(|row| (0..width).map(move |unit| (row, unit))) {
+            drawn.row_mut(row)[unit] = values.row(row)[unit] + (values.row(row)[width + unit] / 2.0).exp() * drawn.row(row)[unit];
+        }
+        self.record(Operation::Gaussian(input.0, noise), drawn)
     }
 
     fn record(&mut self, operation: Operation, value: Matrix) -> Node {
@@ -76,7 +89,7 @@ impl Operation {
             | Self::Convolve(input, ..)
             | Self::Attend(input, ..)
             | Self::Gelu(input)
-            | Self::Join(input, _) => *input == node,
+            | Self::Summarise(input, ..) | Self::Gaussian(input, _) | Self::Gather(input, _) => *input == node,
         }
     }
 
@@ -85,12 +98,13 @@ impl Operation {
         match *self {
             Self::Embed(table, _) => ([None; 2], Some(table)),
             Self::Linear(input, Linear { weight: param, .. }, _)
+            | Self::Summarise(input, Linear { weight: param, .. }, _)
             | Self::Norm(input, Norm { gain: param, .. })
             | Self::Convolve(input, param, _)
             | Self::Attend(input, param, _) => ([Some(input), None], Some(param)),
             Self::ScorePairs(sides, param, _) => (sides.map(Some), Some(param)),
             Self::Add(left, right) => ([Some(left), Some(right)], None),
-            Self::Join(input, _) | Self::Gelu(input) | Self::Dropout(input, _) => ([Some(input), None], None),
+            Self::Gather(input, _) | Self::Gaussian(input, _) | Self::Gelu(input) | Self::Dropout(input, _) => ([Some(input), None], None),
         }
     }
 }
@@ -129,9 +143,14 @@ impl Backend for Tape<'_> {
         self.record(Operation::ScorePairs(sides, bias, sequences.clone()), value)
     }
 
-    fn join(&mut self, input: &Node, pairs: &[[usize; 2]]) -> Node {
-        let value = self.weights.join(&self.values[input.0], pairs);
-        self.record(Operation::Join(input.0, pairs.into()), value)
+    fn summarise(&mut self, input: &Node, layer: Linear, sequences: &Sequences, reversed: bool) -> Node {
+        let (value, run) = lstm::run(self.weights, &self.values[input.0], layer, sequences, reversed);
+        self.record(Operation::Summarise(input.0, layer, Box::new(run)), value)
+    }
+
+    fn gather(&mut self, input: &Node, rows: &[usize], together: usize) -> Node {
+        let value = self.weights.gather(&self.values[input.0], rows, together);
+        self.record(Operation::Gather(input.0, rows.into()), value)
     }
 
     fn add(&mut self, left: Node, right: Node) -> Node {

@@ -14,6 +14,7 @@ struct Network {
     encoder: Encoder,
     pairs: Biaffine,
     labels: Classifier,
+    lstm: Linear,
     input: EncoderInput,
 }
 
@@ -29,6 +30,7 @@ impl Network {
         let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some(reading));
         let pairs = Biaffine::new(&mut layout, "pairs", 32, 16);
         let labels = Classifier::new(&mut layout, "labels", 32, 16, 3);
+        let lstm = layout.linear("lstm", [8, 32], 1.0);
         let mut input =
             EncoderInput { sequences: [1, 4, 67].into_iter().collect(), ..EncoderInput::default() };
         for position in 0..72 {
@@ -38,7 +40,7 @@ impl Network {
             }
             input.pieces.push((0..position % 3).map(|piece| (position + piece) % 4));
         }
-        Self { layout, encoder, pairs, labels, input }
+        Self { layout, encoder, pairs, labels, lstm, input }
     }
 
     fn weights(&self) -> Weights {
@@ -52,20 +54,21 @@ impl Network {
         }))
     }
 
-    fn run<B: Backend>(&self, nn: &mut B) -> [B::Rows; 2] {
+    fn run<B: Backend>(&self, nn: &mut B) -> [B::Rows; 3] {
         let rows = self.encoder.encode(nn, &self.input);
         [
             self.pairs.score(nn, &rows, &self.input.sequences),
             self.labels.score(nn, &rows, &[[0, 3], [9, 3], [70, 70]]),
+ nn.summarise(&rows, self.lstm, &[2, 3, 5].into_iter().collect(), true),
         ]
     }
 
     /// The cells of each output that mean something.
-    fn cells(&self) -> [Vec<(usize, usize)>; 2] {
+    fn cells(&self) -> [Vec<(usize, usize)>; 3] {
         let square = |rows: std::ops::Range<usize>| {
             (0..rows.len().pow(2)).map(move |cell| (rows.start + cell / rows.len(), cell % rows.len()))
         };
-        [self.input.sequences.iter().flat_map(square).collect(), square(0..3).collect()]
+        [self.input.sequences.iter().flat_map(square).collect(), square(0..3).collect(), square(0..3).collect()]
     }
 
     /// Half the mean square of each output.
@@ -73,7 +76,9 @@ impl Network {
         let dropout = Dropout::new(0.2);
         let mut tape = Tape::new(weights, &dropout, 5);
         let mut loss = 0.0;
-        for (node, cells) in self.run(&mut tape).iter().zip(self.cells()) {
+        let [pairs, labels, summary] = self.run(&mut tape);
+        let drawn = tape.gaussian(&summary, (0..12).map(|index| index as f32 - 5.0).collect());
+        for (node, cells) in [pairs, labels, drawn].iter().zip(self.cells()) {
             let (values, slope) = tape.scores(node);
             for &(row, col) in &cells {
                 loss += f64::from(values.row(row)[col]).powi(2) / 2.0 / cells.len() as f64;

@@ -131,10 +131,11 @@ fn plan(app: &App, mut request: ScoreRequest) -> Result<Plan, Problem> {
 
 /// A log-probability, or why it is zero; or why there is no answer. A grammar gets the tree as it was written.
 fn score_tree(job: &Job, sentence: &Sentence, written: Option<&Tree>) -> Result<Result<f64, String>, SentenceError> {
+    let limit = job.model.annotator.as_ref().and_then(|annotator| annotator.max_words()).unwrap_or(MAX_SUMMED_WORDS);
     match (job.grammar.as_ref().zip(written), &job.model.annotator) {
         (Some((grammar, tree)), _) => Ok(grammar.score_tree(tree)),
-        (None, Some(annotator)) if sentence.words.len() <= MAX_SUMMED_WORDS => Ok(annotator.score_tree(sentence)),
-        _ => Err(too_long(sentence.words.len(), MAX_SUMMED_WORDS, " for scoring")),
+        (None, Some(annotator)) if sentence.words.len() <= limit => Ok(annotator.score_tree(sentence)),
+        _ => Err(too_long(sentence.words.len(), limit, " for scoring")),
     }
 }
 

@@ -1,8 +1,10 @@
 //! `treeline eval`
 
+mod unlabelled;
+
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{annotated, print, read_annotated, read_bytes};
 use crate::engine::{Gold, Lane, judge_model, judge_pairs, model_perplexity, score_model};
@@ -16,6 +18,9 @@ pub struct Arguments {
     /// A system's answers for the same text; - is standard input
     #[arg(required_unless_present_any = ["model", "print_text"])]
     system: Option<PathBuf>,
+    /// With --unlabelled: the trees of other runs of the same system
+    #[arg(requires = "unlabelled")]
+    other_runs: Vec<PathBuf>,
     /// Score this model or grammar instead: on the raw text of CoNLL-U, or on the words of trees or IOB
     #[arg(long, value_name = "NAME", conflicts_with = "system")]
     model: Option<String>,
@@ -26,8 +31,17 @@ pub struct Arguments {
     #[arg(long, requires = "model", conflicts_with_all = ["json", "breakdown"])]
     calibration: bool,
     /// Measure the model's perplexity on the gold sentences
-    #[arg(long, requires = "model", conflicts_with_all = ["json", "breakdown", "calibration"])]
+    #[arg(long, requires = "model", conflicts_with_all = ["breakdown", "calibration"])]
     perplexity: bool,
+    /// Score phrase trees as grammar induction is scored, beside its baselines
+    #[arg(long, conflicts_with_all = ["calibration", "breakdown", "ignore_labels", "print_text"])]
+    unlabelled: bool,
+    /// With --unlabelled: which tree an induced grammar gives [default: minimum_risk]
+    #[arg(long, value_enum, ignore_case = true, requires_all = ["unlabelled", "model"])]
+    decoder: Option<crate::model::Decoder>,
+    /// With --unlabelled: write a page of plots on what the grammar has learned
+    #[arg(long, value_name = "FILE.html", requires = "unlabelled")]
+    report: Option<PathBuf>,
     /// The files' format [default: by the look of the gold file]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<AnnotationFormat>,
@@ -53,6 +67,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         return run_pairs(&arguments, &file, &lane);
     }
     let (gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
+    if arguments.unlabelled {
+ ensure!(format == AnnotationFormat::Brackets, "`--unlabelled` scores phrase trees, and the gold file has none");
+ return unlabelled::run(&arguments, &gold, &lane);
+ }
     let report = match (&arguments.system, &arguments.model) {
         (Some(system), _) => {
             evaluate(format, &gold, &read_annotated(system, Some(format))?.0, &arguments.ignore_labels)?
@@ -62,7 +80,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
             let gold = match format {
                 _ if arguments.perplexity => {
                     let (perplexity, impossible) = model_perplexity(&lane, &analyser, &gold)?;
-                    return print(format!("Perplexity {perplexity:.2}, leaving out {impossible} sentences of probability zero\n"));
+                    return print(match arguments.json {
+                        true => format!("{:#}\n", serde_json::json!({"perplexity": perplexity, "impossible": impossible})),
+                        false => format!("Perplexity {perplexity:.2}, leaving out {impossible} sentences of probability zero\n"),
+                    });
                 }
                 _ if arguments.calibration => {
                     return print(calibration_table(judge_model(&lane, &analyser, &gold)?));

@@ -1,0 +1,98 @@
+//! One direction of an LSTM, and the largest value that each of its units takes over a sequence.
+
+use rten_simd::SimdUnaryOp;
+use rten_vecmath::{Sigmoid, Tanh};
+
+use super::{Activation, Backend, Linear, Matrix, Sequences, Weights};
+use crate::simd::{self, vectorized};
+
+/// All that a run works out, with a row for each position.
+#[cfg_attr(not(feature = "train"), expect(dead_code, reason = "only the backward pass reads it"))]
+pub(super) struct Run {
+    /// For each time, the rows that are then read, each with the row before it.
+    pub steps: Vec<Vec<(usize, Option<usize>)>>,
+    /// The input, forget and output gates, and the candidate.
+    pub gates: Matrix,
+    pub cells: Matrix,
+    /// The hyperbolic tangent of each cell.
+    pub squashed: Matrix,
+    /// The state that each position was given.
+    pub before: Matrix,
+    /// For each value of the output, the row that it came from.
+    pub winners: Vec<usize>,
+}
+
+/// `input` is each position's share of the gates, and `layer` gives the state's.
+pub(super) fn run(mut weights: &Weights, input: &Matrix, layer: Linear, sequences: &Sequences, reversed: bool) -> (Matrix, Run) {
+    let (width, mut steps) = (input.cols() / 4, Vec::<Vec<_>>::new());
+    for rows in sequences.iter() {
+        steps.resize(steps.len().max(rows.len()), Vec::new());
+        let row = |time: usize| if reversed { rows.end - 1 - time } else { rows.start + time };
+        (0..rows.len()).for_each(|time| steps[time].push((row(time), time.checked_sub(1).map(row))));
+    }
+    let [mut cells, mut squashed, mut before, mut states] = [(); 4].map(|()| Matrix::zeros(input.rows(), width));
+    let mut gates = input.clone();
+    for step in &steps {
+        for (row, earlier) in step.iter().filter_map(|&(row, earlier)| Some((row, earlier?))) {
+            before.row_mut(row).copy_from_slice(states.row(earlier));
+            cells.data_mut().copy_within(earlier * width..(earlier + 1) * width, row * width);
+        }
+        let given = weights.gather(&before, &step.iter().map(|&(row, _)| row).collect::<Vec<_>>(), 1);
+        let shares = weights.linear(&given, layer, Activation::Identity);
+        for (index, &(row, _)) in step.iter().enumerate() {
+            simd::add_to(gates.row_mut(row), shares.row(index));
+            let (open, candidate) = gates.row_mut(row).split_at_mut(3 * width);
+            Sigmoid {}.map_mut(open);
+            Tanh {}.map_mut(candidate);
+            vectorized!({
+                cells.row_mut(row).iter_mut().zip(&open[width..]).for_each(|(cell, forget)| *cell *= forget);
+                simd::add_products(cells.row_mut(row), open, candidate);
+            });
+            squashed.row_mut(row).copy_from_slice(cells.row(row));
+            Tanh {}.map_mut(squashed.row_mut(row));
+            simd::add_products(states.row_mut(row), &open[2 * width..], squashed.row(row));
+        }
+    }
+    let (mut winners, mut largest) = (Vec::new(), Vec::new());
+    for (rows, unit) in sequences.iter().flat_map(|rows| (0..width).map(move |unit| (rows.clone(), unit))) {
+        let value = |row: usize| states.data()[row * width + unit];
+        let winner = rows.max_by(|&a, &b| value(a).total_cmp(&value(b))).expect("no sequence is empty");
+        winners.push(winner);
+        largest.push(value(winner));
+    }
+    (Matrix::from_slice(largest.len() / width, width, &largest), Run { steps, gates, cells, squashed, before, winners })
+}
+
+#[cfg(feature = "train")]
+impl Run {
+    /// The slope by every position's gates. `to_state` takes such rows back to the states that made them.
+    pub fn backward(&self, slope: &Matrix, to_state: impl Fn(&Matrix) -> Matrix) -> Matrix {
+        let (rows, width) = (self.cells.rows(), self.cells.cols());
+        let ([mut by_state, mut by_cell], mut by_gates) = ([(); 2].map(|()| Matrix::zeros(rows, width)), Matrix::zeros(rows, 4 * width));
+        for (index, (&row, &slope)) in self.winners.iter().zip(slope.data()).enumerate() {
+            by_state.row_mut(row)[index % width] = slope;
+        }
+        let zeros = vec![0.0; width];
+        for step in self.steps.iter().rev() {
+            for &(row, earlier) in step {
+                let (gates, old, out) = (self.gates.row(row), earlier.map_or(&zeros[..], |row| self.cells.row(row)), by_gates.row_mut(row));
+                let (squashed, by_state, by_own) = (self.squashed.row(row), by_state.row(row), by_cell.row_mut(row));
+                for unit in 0..width {
+                    let [input, forget, output, candidate] = [0, 1, 2, 3].map(|gate| gates[gate * width + unit]);
+                    let cell = by_own[unit] + by_state[unit] * output * (1.0 - squashed[unit].powi(2));
+                    out[unit] = cell * candidate * input * (1.0 - input);
+                    out[width + unit] = cell * old[unit] * forget * (1.0 - forget);
+                    out[2 * width + unit] = by_state[unit] * squashed[unit] * output * (1.0 - output);
+                    out[3 * width + unit] = cell * input * (1.0 - candidate.powi(2));
+                    by_own[unit] = cell * forget;
+                }
+                earlier.into_iter().for_each(|earlier| by_cell.data_mut().copy_within(row * width..(row + 1) * width, earlier * width));
+            }
+            let back = to_state(&super::kernels::gather(&by_gates, &step.iter().map(|&(row, _)| row).collect::<Vec<_>>(), 1));
+            for (index, earlier) in step.iter().enumerate().filter_map(|(index, &(_, earlier))| Some((index, earlier?))) {
+                simd::add_to(by_state.row_mut(earlier), back.row(index));
+            }
+        }
+        by_gates
+    }
+}
