@@ -12,7 +12,7 @@ RUN ./build-static.sh /treeline
 
 FROM scratch AS slim
 COPY --from=build /treeline /treeline
-COPY LICENSE-APACHE LICENSE-MIT models/en.md /licences/
+COPY LICENSE-APACHE LICENSE-MIT models/en.md models/en-lm.md /licences/
 USER 65532:65532
 ENV TREELINE_HOST=0.0.0.0
 EXPOSE 8080

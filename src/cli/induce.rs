@@ -38,7 +38,10 @@ pub fn run(_: Arguments) -> Result<()> {
 
 #[cfg(feature = "train")]
 pub fn run(Arguments { files, recipe, input, form, seeds, epochs, training }: Arguments) -> Result<()> {
-    anyhow::ensure!(!files.is_empty() || recipe.is_some(), "give files of text, or a `--recipe` that lists some");
+    anyhow::ensure!(
+        !files.is_empty() || recipe.is_some(),
+        "give files of text, or a `--recipe` that lists some"
+    );
     let files = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
     let mut config = crate::train::Config::for_induction(recipe.as_deref(), &files, input)?;
     let induction = &mut config.induction;

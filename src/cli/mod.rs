@@ -59,8 +59,8 @@ impl Folders {
     }
 
     fn get(&self, name: &str) -> anyhow::Result<Analyser> {
- Ok(self.load(Some(name))?.get(name)?)
- }
+        Ok(self.load(Some(name))?.get(name)?)
+    }
 }
 
 #[derive(clap::Args)]
@@ -118,7 +118,11 @@ fn read_annotated(
     annotated(path, &read_bytes(path)?, format)
 }
 
-fn annotated(path: &Path, file: &[u8], format: Option<AnnotationFormat>) -> anyhow::Result<(Vec<Sentence>, AnnotationFormat)> {
+fn annotated(
+    path: &Path,
+    file: &[u8],
+    format: Option<AnnotationFormat>,
+) -> anyhow::Result<(Vec<Sentence>, AnnotationFormat)> {
     let format = format.unwrap_or_else(|| AnnotationFormat::of(file));
     Ok((format.read(file).map_err(|cause| FileError::Read(path.into(), cause))?, format))
 }

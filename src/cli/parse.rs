@@ -117,13 +117,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
         projective,
         keep,
         confidence,
-        k, decoder, latent,
+        k,
+        decoder,
+        latent,
         ..
     } = arguments;
     let model = arguments.engine.folders.get(&name)?;
     let (output, layers) = match (arguments.format, arguments.layers) {
         (Format::Json, layers) => (Output::JsonLines, layers),
-        (Format::Conllu, layers) => (Output::Conllu, layers.or_else(|| Some(model.column_layers(input != Input::Conllu)))),
+        (Format::Conllu, layers) => {
+            (Output::Conllu, layers.or_else(|| Some(model.column_layers(input != Input::Conllu))))
+        }
         (Format::Brackets, layers) => {
             (Output::Brackets, Some([layers.unwrap_or_default(), vec![Layer::Constituency]].concat()))
         }
@@ -145,7 +149,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
             keep,
             confidence,
             k,
-            constraints, decoder, latent,
+            constraints,
+            decoder,
+            latent,
             ..Options::default()
         },
     )?;

@@ -64,8 +64,17 @@ impl Training {
         // Hours of training must not end at a folder that is not there.
         let folder = output.as_deref().and_then(Path::parent).filter(|folder| *folder != "");
         anyhow::ensure!(folder.is_none_or(Path::is_dir), "the folder for `--output` does not exist");
-        let bar = ProgressBar::new(STEPS).with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
-        let run = crate::train::Run { config: &config, data: &data, checkpoints: &checkpoints, teacher, threads, precision, progress: &bar };
+        let bar = ProgressBar::new(STEPS)
+            .with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
+        let run = crate::train::Run {
+            config: &config,
+            data: &data,
+            checkpoints: &checkpoints,
+            teacher,
+            threads,
+            precision,
+            progress: &bar,
+        };
         let trained = crate::train::train(&run);
         bar.finish_and_clear();
         let trained = trained?;

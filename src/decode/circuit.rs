@@ -169,8 +169,8 @@ impl Circuit {
     }
 
     pub fn log_partition(&mut self) -> f64 {
- self.evaluate::<Total>().unwrap_or(FORBIDDEN)
- }
+        self.evaluate::<Total>().unwrap_or(FORBIDDEN)
+    }
 
     /// The derivative of the log-partition by each cell. For a given cell, that is its part's probability.
     pub fn marginals(&mut self) -> Option<Marginals<Vec<f64>>> {

@@ -80,11 +80,13 @@ impl Chain {
 
     /// The marginals, and how often each transition is expected.
     pub fn expectations(&mut self) -> Option<(Marginals<Vec<Vec<f64>>>, Scores)> {
-        let (Marginals { log_partition, parts }, mut steps) = (self.circuit.marginals()?, Scores::filled(self.tags, 0.0));
+        let (Marginals { log_partition, parts }, mut steps) =
+            (self.circuit.marginals()?, Scores::filled(self.tags, 0.0));
         for from in 0..self.tags {
             steps.row_mut(from).copy_from_slice(&parts[(1 + from) * self.circuit.stride..][..self.tags]);
         }
-        let row = |word| parts[self.emissions(word)..][..self.tags].iter().map(|share| share.min(1.0)).collect();
+        let row =
+            |word| parts[self.emissions(word)..][..self.tags].iter().map(|share| share.min(1.0)).collect();
         Some((Marginals { log_partition, parts: (0..self.words).map(row).collect() }, steps))
     }
 }

@@ -25,7 +25,15 @@ pub enum Layer {
 impl Layer {
     pub const TAGS: [Self; 4] = [Self::Lemma, Self::Upos, Self::Xpos, Self::Feats];
     /// All that a model adds to words.
-    pub const PREDICTED: [Self; 7] = [Self::Lemma, Self::Upos, Self::Xpos, Self::Feats, Self::Entities, Self::Dependency, Self::Constituency];
+    pub const PREDICTED: [Self; 7] = [
+        Self::Lemma,
+        Self::Upos,
+        Self::Xpos,
+        Self::Feats,
+        Self::Entities,
+        Self::Dependency,
+        Self::Constituency,
+    ];
 }
 
 impl Sentence {

@@ -190,8 +190,8 @@ impl Sentence {
 
     /// From the start of the word with the id `first` to the end of `last`.
     pub fn span_of(&self, first: usize, last: usize) -> Span {
- self.words[first - 1].span.start..self.words[last - 1].span.end
- }
+        self.words[first - 1].span.start..self.words[last - 1].span.end
+    }
 
     /// For each word, the entity that it is in.
     pub fn entities_by_word(&self) -> impl Iterator<Item = Option<&Entity>> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::EngineError;
 use crate::doc::{Constraint, Layer, Target, Text};
-use crate::format::json::whole_number;
+use crate::format::whole_number;
 use crate::model::parser::Labels;
 
 /// Every label of a sentence is checked against each of them.

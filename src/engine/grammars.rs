@@ -47,11 +47,12 @@ impl Job {
         let answer = self.ask_grammar(grammar, sentence, Matching::default(), self.grammar_query())?;
         if self.task.likelihood {
             let log_prob = answer.log_prob.ok_or(answer.reason.clone().unwrap_or_default());
-            sentence.likelihood = Some(Box::new(Likelihood { log_prob, words: sentence.words.len(), surprisals: None }));
+            sentence.likelihood =
+                Some(Box::new(Likelihood { log_prob, words: sentence.words.len(), surprisals: None }));
         }
- if self.grammar_query().parses == 0 {
- return Ok(());
- }
+        if self.grammar_query().parses == 0 {
+            return Ok(());
+        }
         let Some(best) = answer.parses.first().map(|parse| parse.tree.to_sentence()) else {
             return Err(SentenceError { code: "no_parse", detail: answer.reason.unwrap_or_default() });
         };

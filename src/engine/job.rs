@@ -1,17 +1,15 @@
-//! What a caller asks of a model, checked against what it can do.
+//! A caller's options, checked against a model, and what their work will cost.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::constraints::Constraints;
-use super::{Analyser, EngineError, WrittenConstraint};
+use super::{Analyser, EngineError, Extra, Options, SentenceMode};
 use crate::doc::{Column, Layer, OffsetUnit, Sentence, SentenceError};
 use crate::grammar::{Grammar, Query};
 use crate::model::parser::{Labels, MAX_RANKED_WORDS};
-use crate::model::{Ability, Decoder, Model, Task};
 use crate::model::segmenter::Abbreviations;
+use crate::model::{Model, Task};
 
 /// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
 pub const MAX_WORDS: usize = 2000;
@@ -21,75 +19,6 @@ pub const MAX_K: usize = 100;
 const CONSTRAINT_COST: usize = 20;
 /// The grammar's work that takes as long as a word of ordinary text.
 const GRAMMAR_WORK_FOR_A_WORD: f64 = 2e5;
-
-/// How sentences are found: by the model (`auto`), one for each line or given list (`lines`), or one for the
-/// whole document (`single`).
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum SentenceMode {
-    Auto,
-    Lines,
-    Single,
-}
-
-/// Work that the caller will do on each sentence, which counts in the job's cost.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Extra {
-    #[default]
-    None,
-    TreeScores,
-    Grammar(Query),
-}
-
-#[derive(Clone, Default)]
-pub struct Options {
-    /// By default, all that the model has.
-    pub layers: Option<Vec<Layer>>,
-    /// By default, text is searched and given sentences are kept.
-    pub sentences: Option<SentenceMode>,
-    pub abbreviations: Vec<String>,
-    pub offsets: OffsetUnit,
-    pub projective: bool,
-    pub keep: Vec<Column>,
-    pub confidence: bool,
-    pub k: Option<usize>,
-    pub constraints: Vec<WrittenConstraint>,
-    pub likelihood: bool,
-    pub decoder: Option<Decoder>,
-    pub latent: bool,
-    pub extra: Extra,
-    /// Lets a grammar take sentences of any length, as scoring it must.
-    pub unbudgeted: bool,
-}
-
-impl Options {
-    /// The likelihood of each sentence.
-    pub fn sentence_scores(self) -> Self {
-        Self { layers: Some(Vec::new()), likelihood: true, ..self }
-    }
-
-    /// The likelihood of each document, as one sentence.
-    pub fn whole_sentence_scores() -> Self {
-        Self { sentences: Some(SentenceMode::Single), ..Self::default() }.sentence_scores()
-    }
-
-    fn check_abilities(&self, analyser: &Analyser) -> Result<(), EngineError> {
-        let asked = [
-            (Ability::Confidence, self.confidence, "confidence", "has no probabilities"),
-            (Ability::K, self.k.is_some(), "k", "gives no alternatives"),
-            (Ability::Constraints, !self.constraints.is_empty(), "constraints", "takes no constraints"),
-            (Ability::Keep, !self.keep.is_empty(), "keep", "cannot keep columns"),
-            (Ability::Decoder, self.decoder.is_some(), "decoder", "has no choice of decoder"),
-            (Ability::Latent, self.latent, "latent", "has no latent vector"),
-            (Ability::SentenceScores, self.likelihood, "model", "has no probabilities of sentences"),
-            (Ability::TreeScores, self.extra == Extra::TreeScores, "model", "has no probabilities of trees"),
-        ];
-        let abilities = analyser.abilities();
-        asked.into_iter().find(|(ability, asked, ..)| *asked && !abilities.contains(ability)).map_or(Ok(()), |(.., field, lack)| {
-            Err(EngineError::invalid(field, format!("`{}` {lack}; `/v1/models` lists what each model can do", analyser.name)))
-        })
-    }
-}
 
 pub struct Job {
     pub name: String,
@@ -117,7 +46,10 @@ impl Job {
             confidence,
             k,
             constraints,
-            likelihood, decoder, latent, extra,
+            likelihood,
+            decoder,
+            latent,
+            extra,
             unbudgeted,
         } = options;
         let (available, Analyser { name, model, grammar }) = (analyser.layers(), analyser);
@@ -161,8 +93,10 @@ impl Job {
             let cause = format!("an abbreviation is one word of at most {} bytes", Abbreviations::MAX_BYTES);
             return Err(EngineError::invalid(format!("abbreviations[{index}]"), cause));
         }
-        let (task, abbreviations) =
-            (Task { layers, keep, projective, confidence, k, likelihood, decoder, latent }, Abbreviations::new(&abbreviations));
+        let (task, abbreviations) = (
+            Task { layers, keep, projective, confidence, k, likelihood, decoder, latent },
+            Abbreviations::new(&abbreviations),
+        );
         Ok(Arc::new(Self {
             name,
             model,
@@ -183,7 +117,8 @@ impl Job {
             let summed = words.min(MAX_SUMMED_WORDS).pow(2);
             let network = self.model.annotator.as_ref().filter(|_| self.grammar.is_none());
             let with_sums = Task { confidence: true, ..Task::default() };
-            return words + network.map_or(0, |network| network.cost(summed.isqrt(), &with_sums) + summed / 16);
+            return words
+                + network.map_or(0, |network| network.cost(summed.isqrt(), &with_sums) + summed / 16);
         } else if let Some(grammar) = &self.grammar {
             let query = if let Extra::Grammar(query) = self.extra { query } else { self.grammar_query() };
             let refused = !self.unbudgeted && grammar.over_budget(words, query.count).is_some();
@@ -207,8 +142,12 @@ impl Job {
 
     pub(super) fn grammar_query(&self) -> Query {
         Query {
-            parses: if self.task.likelihood && self.task.layers.is_empty() { 0 } else { self.task.k.map_or(1, NonZeroUsize::get) },
- log_prob: self.task.likelihood,
+            parses: if self.task.likelihood && self.task.layers.is_empty() {
+                0
+            } else {
+                self.task.k.map_or(1, NonZeroUsize::get)
+            },
+            log_prob: self.task.likelihood,
             marginals: self.task.confidence,
             ..Query::default()
         }
@@ -217,7 +156,11 @@ impl Job {
     /// Why the sentence cannot be parsed as asked.
     pub(super) fn refusal(&self, sentence: &Sentence) -> Option<SentenceError> {
         let (limit, reason) = match &self.task {
- _ if let Some(limit) = self.model.annotator.as_ref().and_then(|annotator| annotator.max_words()) => (limit, " for this model"),
+            _ if let Some(limit) =
+                self.model.annotator.as_ref().and_then(|annotator| annotator.max_words()) =>
+            {
+                (limit, " for this model")
+            }
             Task { k: Some(_), .. } => (MAX_RANKED_WORDS, " with `k`"),
             Task { confidence: true, .. } => (MAX_SUMMED_WORDS, " with `confidence`"),
             _ if !sentence.constraints.is_empty() => (MAX_RANKED_WORDS, " with `constraints`"),

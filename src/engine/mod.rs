@@ -6,6 +6,7 @@ mod grammars;
 mod job;
 mod lane;
 mod models;
+mod options;
 mod pipeline;
 mod reading;
 mod scoring;
@@ -13,12 +14,16 @@ mod stream;
 
 pub use constraints::WrittenConstraint;
 pub use grammars::{Matching, to_dependencies};
-pub use job::{Extra, Job, MAX_SUMMED_WORDS, MAX_WORDS, Options, SentenceMode, checked_k, too_long};
+pub use job::{Job, MAX_SUMMED_WORDS, MAX_WORDS, checked_k, too_long};
 pub use lane::{Lane, all_threads};
 pub use models::{Analyser, DEFAULT_MODEL, DEFAULT_SCORER, LoadError, Models};
+pub use options::{Extra, Options, SentenceMode};
 pub use pipeline::{Batch, Content, Prepared, Source};
 pub use reading::{BlockReader, Input, TextKind, read_record};
-pub use scoring::{Gold, ScoringError, bare, judge_model, judge_pairs, model_perplexity, pair_sources, parse_by_seed, predict, score_model};
+pub use scoring::{
+    Gold, ScoringError, bare, judge_model, judge_pairs, model_perplexity, pair_sources, parse_by_seed,
+    predict, score_model,
+};
 pub use stream::analyze_stream;
 
 use crate::doc::Layer;

@@ -62,7 +62,9 @@ impl Analyser {
 
     pub fn abilities(&self) -> Vec<Ability> {
         match &self.grammar {
-            Some(grammar) if grammar.rules.probabilistic => vec![Ability::Confidence, Ability::K, Ability::SentenceScores, Ability::TreeScores],
+            Some(grammar) if grammar.rules.probabilistic => {
+                vec![Ability::Confidence, Ability::K, Ability::SentenceScores, Ability::TreeScores]
+            }
             Some(_) => vec![Ability::K],
             None => self.model.annotator.iter().flat_map(|annotator| annotator.abilities()).collect(),
         }
@@ -85,7 +87,11 @@ pub struct Models {
 impl Models {
     /// Those in the folders, each named after its file, and the embedded ones that they do not replace. If `only`
     /// names one of them, no others are opened but the default model.
-    pub fn load(models: Option<&Path>, grammars: Option<&Path>, only: Option<&str>) -> Result<Self, LoadError> {
+    pub fn load(
+        models: Option<&Path>,
+        grammars: Option<&Path>,
+        only: Option<&str>,
+    ) -> Result<Self, LoadError> {
         let mut files = list(models, &["model"], MODELS)?;
         for (name, file) in list(grammars, &["cfg", "pcfg", "grammar"], GRAMMARS)? {
             if let Some(other) = files.insert(name, file) {
@@ -93,7 +99,10 @@ impl Models {
             }
         }
         let only = only.filter(|&name| files.contains_key(name));
-        let mut wanted: Vec<_> = files.into_iter().filter(|(name, _)| name == DEFAULT_MODEL || only.is_none_or(|only| name == only)).collect();
+        let mut wanted: Vec<_> = files
+            .into_iter()
+            .filter(|(name, _)| name == DEFAULT_MODEL || only.is_none_or(|only| name == only))
+            .collect();
         // Others may borrow the default model's segmenter.
         wanted.sort_by_key(|(name, _)| name != DEFAULT_MODEL);
         let mut loaded = Self { models: BTreeMap::new(), grammars: BTreeMap::new() };
@@ -109,9 +118,14 @@ impl Models {
     }
 
     fn open(&mut self, name: String, file: &File) -> Result<(), Cause> {
-        let bytes = file.embedded.map_or_else(|| std::fs::read(&file.path).map(Bytes::from), |bytes| Ok(Bytes::from_static(bytes)))?;
+        let bytes = file.embedded.map_or_else(
+            || std::fs::read(&file.path).map(Bytes::from),
+            |bytes| Ok(Bytes::from_static(bytes)),
+        )?;
         let grammar = if has_extension(&file.path, "cfg") || has_extension(&file.path, "pcfg") {
-            Grammar::from_text(str::from_utf8(&bytes).map_err(|_| "the text is not UTF-8; save it as UTF-8")?)?
+            Grammar::from_text(
+                str::from_utf8(&bytes).map_err(|_| "the text is not UTF-8; save it as UTF-8")?,
+            )?
         } else {
             let (tensors, card) = Tensors::open_stored(&bytes)?;
             // An induced grammar is a network, and is served as one.
@@ -178,19 +192,26 @@ impl File {
     }
 }
 
-fn list(folder: Option<&Path>, extensions: &[&str], embedded: &Embedded) -> Result<BTreeMap<String, File>, LoadError> {
+fn list(
+    folder: Option<&Path>,
+    extensions: &[&str],
+    embedded: &Embedded,
+) -> Result<BTreeMap<String, File>, LoadError> {
     let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut files = BTreeMap::new();
     if let Some(folder) = folder {
         let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let paths: Vec<PathBuf> = entries.map_err(|cause| File::on_disk(folder).fault(cause))?;
-        for path in paths.iter().filter(|path| extensions.iter().any(|extension| has_extension(path, extension))) {
+        for path in
+            paths.iter().filter(|path| extensions.iter().any(|extension| has_extension(path, extension)))
+        {
             if let Some(other) = files.insert(name(path), File::on_disk(path)) {
                 return Err(other.fault("another file in the folder has the same name before its dot"));
             }
         }
         if files.is_empty() {
-            return Err(File::on_disk(folder).fault(format!("it holds no file that ends in .{}", extensions.join(" or ."))));
+            return Err(File::on_disk(folder)
+                .fault(format!("it holds no file that ends in .{}", extensions.join(" or ."))));
         }
     }
     for &(path, bytes) in embedded {

@@ -5,7 +5,7 @@ use std::io::Read;
 use serde::Deserialize;
 
 use super::{Content, Job, SentenceMode, Source};
-use crate::format::{Lines, ReadError, conllu, json};
+use crate::format::{Lines, ReadError, conllu, read_line};
 
 /// A block ends at the first natural boundary after this, or sooner if the input pauses.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -154,7 +154,7 @@ impl<'a, R: Read> BlockReader<'a, R> {
 
 /// The id and the text on a line of JSON.
 pub fn read_record(line: &str) -> Result<(Option<String>, String), String> {
-    let Record { id, text } = json::read_line(line, "`text`")?;
+    let Record { id, text } = read_line(line, "`text`")?;
     let id = match id {
         serde_json::Value::Null => None,
         serde_json::Value::String(id) => Some(id),

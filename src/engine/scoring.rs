@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::{Analyser, Content, EngineError, Job, Lane, Options, Prepared, Source};
 use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
-use crate::eval::{Judgements, Mismatch, PairReport, Report, report_pairs, judge, raw_text, score_brackets, score_conll, score_entities};
+use crate::eval::{
+    Judgements, Mismatch, PairReport, Report, judge, raw_text, report_pairs, score_brackets, score_conll,
+    score_entities,
+};
 use crate::format::pairs::Pair;
 use crate::model::{Ability, Decoder, Model};
 
@@ -31,14 +34,14 @@ pub enum ScoringError {
 /// The sentences with nothing but their words.
 pub fn bare<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Content {
     let bare = |sentence: &Sentence| {
- let mut bare = Sentence {
-        words: sentence.words.iter().map(|word| Word::new(word.form.clone())).collect(),
-        multiword_tokens: sentence.multiword_tokens.clone(),
-        ..Sentence::default()
+        let mut bare = Sentence {
+            words: sentence.words.iter().map(|word| Word::new(word.form.clone())).collect(),
+            multiword_tokens: sentence.multiword_tokens.clone(),
+            ..Sentence::default()
+        };
+        bare.rebuild_text();
+        bare
     };
- bare.rebuild_text();
- bare
-};
     Content::Sentences(sentences.into_iter().map(bare).collect())
 }
 
@@ -80,7 +83,10 @@ pub fn judge_model(
 /// A document for each sentence of the pairs, to go with [`Options::whole_sentence_scores`].
 pub fn pair_sources(pairs: impl Iterator<Item = [String; 2]>) -> Result<Vec<Source>, EngineError> {
     let source = |(index, text): (usize, String)| match text.trim().is_empty() {
-        true => Err(EngineError::invalid(format!("pairs[{}].{}", index / 2, ["good", "bad"][index % 2]), "a sentence cannot be blank")),
+        true => Err(EngineError::invalid(
+            format!("pairs[{}].{}", index / 2, ["good", "bad"][index % 2]),
+            "a sentence cannot be blank",
+        )),
         false => Ok(Source::whole(None, Content::Text(text))),
     };
     pairs.flatten().enumerate().map(source).collect()
@@ -89,21 +95,37 @@ pub fn pair_sources(pairs: impl Iterator<Item = [String; 2]>) -> Result<Vec<Sour
 fn likelihoods(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<Likelihood>, EngineError> {
     let of = |sentence: Sentence| {
         let cause = sentence.error.map_or_else(String::new, |error| error.detail);
-        sentence.likelihood.map(|likelihood| *likelihood).ok_or_else(|| EngineError::invalid("model", format!("it cannot score a sentence: {cause}")))
+        sentence
+            .likelihood
+            .map(|likelihood| *likelihood)
+            .ok_or_else(|| EngineError::invalid("model", format!("it cannot score a sentence: {cause}")))
     };
     predict_all(lane, job, sources)?.into_iter().map(of).collect()
 }
 
 pub fn judge_pairs(lane: &Lane, analyser: &Analyser, pairs: &[Pair]) -> Result<PairReport, EngineError> {
     let job = Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::whole_sentence_scores() })?;
-    let scores = likelihoods(lane, &job, pair_sources(pairs.iter().map(|pair| [pair.good.clone(), pair.bad.clone()]))?)?;
-    Ok(report_pairs(pairs, &scores.as_chunks().0.iter().map(|[good, bad]| good.is_above(bad)).collect::<Vec<_>>()))
+    let scores = likelihoods(
+        lane,
+        &job,
+        pair_sources(pairs.iter().map(|pair| [pair.good.clone(), pair.bad.clone()]))?,
+    )?;
+    Ok(report_pairs(
+        pairs,
+        &scores.as_chunks().0.iter().map(|[good, bad]| good.is_above(bad)).collect::<Vec<_>>(),
+    ))
 }
 
 /// Over the gold sentences that have any probability; and how many have none.
-pub fn model_perplexity(lane: &Lane, analyser: &Analyser, gold: &[Sentence]) -> Result<(f64, usize), EngineError> {
-    let job = Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::default() }.sentence_scores())?;
-    let content = Content::Sentences(gold.iter().filter(|sentence| !sentence.words.is_empty()).cloned().collect());
+pub fn model_perplexity(
+    lane: &Lane,
+    analyser: &Analyser,
+    gold: &[Sentence],
+) -> Result<(f64, usize), EngineError> {
+    let job =
+        Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::default() }.sentence_scores())?;
+    let content =
+        Content::Sentences(gold.iter().filter(|sentence| !sentence.words.is_empty()).cloned().collect());
     let (mut total, mut words, mut impossible) = (0.0, 0, 0);
     for likelihood in likelihoods(lane, &job, vec![Source::whole(None, content)])? {
         match likelihood.log_prob {
@@ -115,14 +137,32 @@ pub fn model_perplexity(lane: &Lane, analyser: &Analyser, gold: &[Sentence]) -> 
 }
 
 /// The model's phrase trees over the gold words, with its latent vectors; and those of each of its seeds alone.
-pub fn parse_by_seed(lane: &Lane, analyser: &Analyser, gold: &[Sentence], decoder: Option<Decoder>, likelihood: bool) -> Result<(Vec<Sentence>, Vec<Vec<Sentence>>), EngineError> {
-    let options = Options { layers: Some(vec![Layer::Constituency]), decoder, unbudgeted: true, ..Options::default() };
-    let parse = |analyser: Analyser, options: Options| predict(lane, &Job::new(analyser, options)?, bare(gold));
+pub fn parse_by_seed(
+    lane: &Lane,
+    analyser: &Analyser,
+    gold: &[Sentence],
+    decoder: Option<Decoder>,
+    likelihood: bool,
+) -> Result<(Vec<Sentence>, Vec<Vec<Sentence>>), EngineError> {
+    let options =
+        Options { layers: Some(vec![Layer::Constituency]), decoder, unbudgeted: true, ..Options::default() };
+    let parse =
+        |analyser: Analyser, options: Options| predict(lane, &Job::new(analyser, options)?, bare(gold));
     let alone = |annotator| {
-        let model = Model { card: Default::default(), segmenter: analyser.model.segmenter.clone(), annotator: Some(annotator) };
+        let model = Model {
+            card: Default::default(),
+            segmenter: analyser.model.segmenter.clone(),
+            annotator: Some(annotator),
+        };
         parse(Analyser { model: Arc::new(model), ..analyser.clone() }, options.clone())
     };
-    let seeds = analyser.model.annotator.iter().flat_map(|annotator| annotator.members()).map(alone).collect::<Result<_, _>>()?;
+    let seeds = analyser
+        .model
+        .annotator
+        .iter()
+        .flat_map(|annotator| annotator.members())
+        .map(alone)
+        .collect::<Result<_, _>>()?;
     let latent = analyser.abilities().contains(&Ability::Latent);
     Ok((parse(analyser.clone(), Options { latent, likelihood, ..options })?, seeds))
 }

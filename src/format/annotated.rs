@@ -15,7 +15,10 @@ impl AnnotationFormat {
     /// The first that is no comment.
     pub fn first_line(file: &[u8]) -> &str {
         let text = file.utf8_chunks().next().map_or("", |chunk| without_bom(chunk.valid()));
-        text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default()
+        text.lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with('#'))
+            .unwrap_or_default()
     }
 
     /// By the first line: a bracket starts a tree, and CoNLL-U has more columns than IOB.

@@ -37,7 +37,7 @@ pub fn read_file<T>(path: &Path, read: impl FnOnce(Reader) -> Result<T, ReadErro
 
 /// Replaces a file in one step, so that a stop halfway leaves the old one whole.
 pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), FileError> {
-    let partial = path.with_added_extension("partial");
+    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
     let written =
         File::create(&partial).and_then(|mut file| file.write_all(contents).and_then(|()| file.sync_all()));
     written

@@ -42,7 +42,8 @@ pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
             [form, .., tag] => (form, tag),
             [_] => return Err(lines.error("expected a word and its tag, separated by a tab")),
         };
-        let tag = split_tag(tag).ok_or_else(|| lines.error(format!("expected a tag such as O, B-PER or I-PER, found `{tag}`")))?;
+        let tag = split_tag(tag)
+            .ok_or_else(|| lines.error(format!("expected a tag such as O, B-PER or I-PER, found `{tag}`")))?;
         words.push(Word::new(form));
         add_tag(&mut entities, &mut open, words.len(), tag);
     }
@@ -52,7 +53,12 @@ pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
 pub(super) fn add_tag(entities: &mut Vec<Entity>, open: &mut bool, id: usize, (kind, label): (char, &str)) {
     match entities.last_mut().filter(|entity| *open && entity.label == label) {
         Some(entity) if matches!(kind, 'I' | 'E') => entity.last = id,
-        _ => entities.extend((kind != 'O').then(|| Entity { label: label.into(), first: id, last: id, prob: None })),
+        _ => entities.extend((kind != 'O').then(|| Entity {
+            label: label.into(),
+            first: id,
+            last: id,
+            prob: None,
+        })),
     }
     *open = matches!(kind, 'B' | 'I');
 }

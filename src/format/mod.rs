@@ -6,6 +6,7 @@ pub mod conllu;
 mod files;
 pub mod iob;
 pub mod json;
+mod json_input;
 mod lines;
 mod output;
 pub mod pairs;
@@ -14,6 +15,7 @@ pub mod svg;
 
 pub use annotated::AnnotationFormat;
 pub use files::{FileError, Reader, is_packed, open, read_file, write_whole};
+pub use json_input::{read_line, whole_number};
 pub use lines::{Lines, ReadError, without_bom};
 pub use output::{Failure, Output, Writer, Written, json_frame, push_json, write_json_part};
 

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde::Deserialize;
 
-use super::{Lines, ReadError, json};
+use super::{Lines, ReadError, read_line};
 
 #[derive(Deserialize)]
 pub struct Pair {
@@ -22,7 +22,8 @@ pub fn read(reader: impl Read) -> Result<Vec<Pair>, ReadError> {
     let (mut lines, mut pairs) = (Lines::new(reader), Vec::new());
     while lines.advance()? {
         if !lines.record().is_empty() {
-            let pair: Pair = json::read_line(lines.record(), "`sentence_good` and `sentence_bad`").map_err(|cause| lines.error(cause))?;
+            let pair: Pair = read_line(lines.record(), "`sentence_good` and `sentence_bad`")
+                .map_err(|cause| lines.error(cause))?;
             if pair.good.trim().is_empty() || pair.bad.trim().is_empty() {
                 return Err(lines.error("a sentence of the pair is blank"));
             }

@@ -119,8 +119,18 @@ impl<'a> Doc<'a> {
             }
             attachments.into_iter().for_each(|(id, head)| tokens[id].head = Some(token_of[head - 1]));
             sents.push(extent(in_text(0..sentence.text.len())));
-            let span = |first, last, label: &'a str| Span { extent: extent(in_text(sentence.span_of(first, last))), label, kb_id: "" };
-            constituents.extend(sentence.constituents.iter().flatten().map(|phrase| span(phrase.first, phrase.last, &phrase.label)));
+            let span = |first, last, label: &'a str| Span {
+                extent: extent(in_text(sentence.span_of(first, last))),
+                label,
+                kb_id: "",
+            };
+            constituents.extend(
+                sentence
+                    .constituents
+                    .iter()
+                    .flatten()
+                    .map(|phrase| span(phrase.first, phrase.last, &phrase.label)),
+            );
             if let Some(entities) = &sentence.entities {
                 let ents: &mut Vec<Span> = ents.get_or_insert_default();
                 ents.extend(entities.iter().map(|entity| span(entity.first, entity.last, &entity.label)));
@@ -129,6 +139,12 @@ impl<'a> Doc<'a> {
         push_space(&mut tokens, end..text.len());
         // Two entities can share a multiword token, and spaCy lets a token be in only one.
         ents.iter_mut().for_each(|ents| ents.dedup_by(|next, kept| next.extent.start < kept.extent.end));
-        Self { text, sents, tokens, ents, spans: (!constituents.is_empty()).then_some(Spans { constituents }) }
+        Self {
+            text,
+            sents,
+            tokens,
+            ents,
+            spans: (!constituents.is_empty()).then_some(Spans { constituents }),
+        }
     }
 }

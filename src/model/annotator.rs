@@ -79,13 +79,13 @@ pub trait Annotator: Send + Sync {
 
     /// Where it takes shorter sentences than the engine does.
     fn max_words(&self) -> Option<usize> {
- None
- }
+        None
+    }
 
     /// Of an ensemble, each alone.
     fn members(&self) -> Vec<Box<dyn Annotator>> {
- Vec::new()
- }
+        Vec::new()
+    }
 
     /// With [`Ability::Constraints`], the labels that they may name.
     fn labels(&self) -> Option<&Labels> {
@@ -99,7 +99,11 @@ pub trait Annotator: Send + Sync {
 }
 
 /// Divides items into runs of at most `limit` rows each. A larger item is a run alone.
-pub fn passes<T>(mut items: &mut [T], limit: usize, rows: impl Fn(&T) -> usize) -> impl Iterator<Item = &mut [T]> {
+pub fn passes<T>(
+    mut items: &mut [T],
+    limit: usize,
+    rows: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = &mut [T]> {
     std::iter::from_fn(move || {
         let mut total = 0;
         let fitting = items.iter().take_while(|item| {

@@ -33,15 +33,20 @@ impl EntityScores {
     pub fn new(mut emissions: Vec<f64>, mut transitions: Scores) -> Self {
         for to in (0..transitions.size()).filter(|&tag| goes_on(tag)) {
             emissions[to] = FORBIDDEN;
-            (0..transitions.size()).filter(|&from| from != to && from != to - 1).for_each(|from| transitions[[from, to]] = FORBIDDEN);
+            (0..transitions.size())
+                .filter(|&from| from != to && from != to - 1)
+                .for_each(|from| transitions[[from, to]] = FORBIDDEN);
         }
         Self { emissions, transitions }
     }
 
     /// Most words are so surely in no entity that no transitions on either side could make up for it.
     fn surely_outside(&self) -> Vec<bool> {
-        let all = (0..self.transitions.size()).flat_map(|from| self.transitions.row(from)).filter(|&&score| score > FORBIDDEN);
-        let (low, high) = all.fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
+        let all = (0..self.transitions.size())
+            .flat_map(|from| self.transitions.row(from))
+            .filter(|&&score| score > FORBIDDEN);
+        let (low, high) =
+            all.fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
         let sure = |scores: &[f64]| scores[1..].iter().all(|score| scores[0] - score > 2.0 * (high - low));
         self.emissions.chunks_exact(self.transitions.size()).map(sure).collect()
     }
@@ -53,7 +58,12 @@ impl EntityScores {
             for (id, tag) in (1..).zip(tags).filter(|&(_, tag)| tag > 0) {
                 match entities.last_mut().filter(|_| goes_on(tag)) {
                     Some(entity) => entity.last = id,
-                    None => entities.push(Entity { label: kinds[tag / 2].clone(), first: id, last: id, prob: None }),
+                    None => entities.push(Entity {
+                        label: kinds[tag / 2].clone(),
+                        first: id,
+                        last: id,
+                        prob: None,
+                    }),
                 }
             }
         }
@@ -62,14 +72,20 @@ impl EntityScores {
 
     /// Gives each entity the probability that exactly its words are one entity of its kind.
     pub fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
-        let (size, total) = (self.transitions.size(), |emissions: &[f64]| Chain::new(emissions, &self.transitions).log_partition());
+        let (size, total) = (self.transitions.size(), |emissions: &[f64]| {
+            Chain::new(emissions, &self.transitions).log_partition()
+        });
         let all = if entities.is_empty() { 0.0 } else { total(&self.emissions) };
         for entity in entities {
             let begins = 1 + 2 * kinds.iter().position(|kind| *kind == entity.label).unwrap_or_default();
             let mut emissions = self.emissions.clone();
-            for (id, scores) in (entity.first..=entity.last + 1).zip(emissions[(entity.first - 1) * size..].chunks_exact_mut(size)) {
+            for (id, scores) in (entity.first..=entity.last + 1)
+                .zip(emissions[(entity.first - 1) * size..].chunks_exact_mut(size))
+            {
                 let own = begins + usize::from(id > entity.first);
-                (0..size).filter(|&tag| (tag == own) == (id > entity.last)).for_each(|tag| scores[tag] = FORBIDDEN);
+                (0..size)
+                    .filter(|&tag| (tag == own) == (id > entity.last))
+                    .for_each(|tag| scores[tag] = FORBIDDEN);
             }
             entity.prob = Some((total(&emissions) - all).exp().min(1.0) as f32);
         }

@@ -10,7 +10,9 @@ use super::annotator::passes;
 use super::subwords::Subwords;
 use super::{Ability, Annotator, Task};
 use crate::doc::{Layer, Likelihood, Sentence, plain_quote};
-use crate::nn::{Activation, Backend, Encoder, Layout, Linear, TensorError, Tensors, Transformer, Weights, Windows};
+use crate::nn::{
+    Activation, Backend, Encoder, Layout, Linear, TensorError, Tensors, Transformer, Weights, Windows,
+};
 
 pub const NAME: &str = "language_model";
 /// Rows scored at once. Each has a score for every piece, so this bounds the memory.
@@ -46,11 +48,16 @@ pub struct Pieces {
 impl Network {
     pub fn load(tensors: &Tensors) -> Result<Self, TensorError> {
         let (header, mut layout): (Header, _) = (tensors.json(NAME)?, Layout::default());
-        let fits = |subwords: &Subwords| subwords.shape.causal && (header.first_piece as usize) < subwords.shape.pieces;
+        let fits = |subwords: &Subwords| {
+            subwords.shape.causal && (header.first_piece as usize) < subwords.shape.pieces
+        };
         let subwords = Subwords::load(NAME, tensors)?.filter(fits);
-        let subwords = subwords.ok_or_else(|| TensorError::invalid(NAME, "it needs a causal transformer that knows its first piece"))?;
+        let subwords = subwords.ok_or_else(|| {
+            TensorError::invalid(NAME, "it needs a causal transformer that knows its first piece")
+        })?;
         let transformer = Transformer::new(&mut layout, &Encoder::transformer_name(NAME), subwords.shape);
-        let output = layout.linear("language_model.output", [subwords.shape.width, subwords.shape.pieces], 0.3);
+        let output =
+            layout.linear("language_model.output", [subwords.shape.width, subwords.shape.pieces], 0.3);
         Ok(Self { layout, header, subwords, transformer, output })
     }
 
@@ -64,7 +71,8 @@ impl Network {
         } else {
             let (text, bytes) = single_spaced(sentence);
             ids = self.subwords.split(&text);
-            let (mut lengths, mut whole, mut passed) = (ids.iter().map(|&piece| self.subwords.length(piece) as f32).peekable(), 0.0, 0.0);
+            let (mut lengths, mut whole, mut passed) =
+                (ids.iter().map(|&piece| self.subwords.length(piece) as f32).peekable(), 0.0, 0.0);
             for end in bytes {
                 while let Some(length) = lengths.next_if(|length| passed + length <= end) {
                     (whole, passed) = (whole + 1.0, passed + length);
@@ -78,12 +86,20 @@ impl Network {
     }
 
     /// The states, and for each piece of the sentences the row that predicts it.
-    pub fn encode<'a, B: Backend>(&self, nn: &mut B, sentences: impl Iterator<Item = &'a [u32]>) -> (B::Rows, Vec<usize>) {
+    pub fn encode<'a, B: Backend>(
+        &self,
+        nn: &mut B,
+        sentences: impl Iterator<Item = &'a [u32]>,
+    ) -> (B::Rows, Vec<usize>) {
         let (mut windows, mut rows) = (Windows::default(), Vec::new());
         for ids in sentences.filter(|ids| !ids.is_empty()) {
             for [own, seen] in Windows::cover(ids.len(), self.subwords.shape.window, true) {
                 rows.extend(own.map(|piece| windows.rows() + piece - seen.start));
-                windows.push([self.header.first_piece].into_iter().chain(ids[seen.start..seen.end - 1].iter().copied()));
+                windows.push(
+                    [self.header.first_piece]
+                        .into_iter()
+                        .chain(ids[seen.start..seen.end - 1].iter().copied()),
+                );
             }
         }
         (self.transformer.encode(nn, &windows, |_| {}), rows)
@@ -148,17 +164,22 @@ impl Annotator for LanguageModel {
     }
 
     fn analyze(&self, sentences: &mut [&mut Sentence], _: &Task) {
-        let mut split: Vec<_> = sentences.iter_mut().map(|sentence| (self.network.pieces(sentence), sentence)).collect();
+        let mut split: Vec<_> =
+            sentences.iter_mut().map(|sentence| (self.network.pieces(sentence), sentence)).collect();
         for pass in passes(&mut split, PASS_ROWS, |(pieces, _)| pieces.ids.len()) {
             let all = self.surprisals(pass.iter().map(|(pieces, _)| &pieces.ids[..]));
             let mut rest = &all[..];
             for (pieces, sentence) in pass {
                 let own = rest.split_off(..pieces.ids.len()).unwrap_or_default();
                 let of_word = |word: &Range<f32>| {
-                    let share = |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
-                    (word.start as usize..word.end.ceil() as usize).map(|piece| own[piece] * share(piece)).sum()
+                    let share =
+                        |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
+                    (word.start as usize..word.end.ceil() as usize)
+                        .map(|piece| own[piece] * share(piece))
+                        .sum()
                 };
-                sentence.likelihood = Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
+                sentence.likelihood =
+                    Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
             }
         }
     }

@@ -35,22 +35,29 @@ pub struct Model {
 
 impl Model {
     /// A model without a segmenter borrows `spare`. The large tables stay in the tensors' memory.
-    pub fn from_tensors(tensors: &Tensors, card: Card, spare: Option<&Arc<Segmenter>>) -> Result<Self, TensorError> {
+    pub fn from_tensors(
+        tensors: &Tensors,
+        card: Card,
+        spare: Option<&Arc<Segmenter>>,
+    ) -> Result<Self, TensorError> {
         let pieces = Pieces::load(tensors)?.map(Arc::new);
         let kind = KINDS.iter().find(|(name, _)| tensors.shape(name).is_some());
         let annotator = kind.map(|(_, load)| load(tensors, pieces.clone())).transpose()?;
-        let segmenter = match spare.filter(|_| annotator.is_some() && tensors.shape(segmenter::NAME).is_none()) {
-            Some(spare) => spare.clone(),
-            None => Arc::new(Segmenter::load(tensors, pieces)?),
-        };
+        let segmenter =
+            match spare.filter(|_| annotator.is_some() && tensors.shape(segmenter::NAME).is_none()) {
+                Some(spare) => spare.clone(),
+                None => Arc::new(Segmenter::load(tensors, pieces)?),
+            };
         Ok(Self { card, segmenter, annotator })
     }
 
     pub fn is_in(tensors: &Tensors) -> bool {
- KINDS.iter().any(|(name, _)| tensors.shape(name).is_some())
- }
+        KINDS.iter().any(|(name, _)| tensors.shape(name).is_some())
+    }
 
     pub fn layers(&self) -> Vec<Layer> {
-        std::iter::once(Layer::Tokens).chain(self.annotator.iter().flat_map(|annotator| annotator.layers())).collect()
+        std::iter::once(Layer::Tokens)
+            .chain(self.annotator.iter().flat_map(|annotator| annotator.layers()))
+            .collect()
     }
 }

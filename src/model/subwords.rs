@@ -62,7 +62,8 @@ impl Subwords {
 
     /// The pieces by which an encoder knows a word.
     pub fn of_word(&self, characters: impl Iterator<Item = char>, attached: bool) -> Vec<u32> {
-        let text: String = (!attached).then_some(' ').into_iter().chain(characters.map(plain_quote)).collect();
+        let text: String =
+            (!attached).then_some(' ').into_iter().chain(characters.map(plain_quote)).collect();
         let mut pieces = if text == " " { Vec::new() } else { self.split(&text) };
         if pieces.len() > 2 * END_PIECES {
             pieces.drain(END_PIECES..pieces.len() - END_PIECES);

@@ -25,7 +25,13 @@ pub trait Backend {
     fn gather(&mut self, input: &Self::Rows, rows: &[usize], together: usize) -> Self::Rows;
     /// Runs an LSTM over each sequence, and gives a row of the largest value that each unit takes. `input` is
     /// each position's share of the gates, and `layer` gives the state's.
-    fn summarise(&mut self, input: &Self::Rows, layer: Linear, sequences: &Sequences, reversed: bool) -> Self::Rows;
+    fn summarise(
+        &mut self,
+        input: &Self::Rows,
+        layer: Linear,
+        sequences: &Sequences,
+        reversed: bool,
+    ) -> Self::Rows;
     fn gelu(&mut self, input: Self::Rows, kind: Gelu) -> Self::Rows;
     fn add(&mut self, left: Self::Rows, right: Self::Rows) -> Self::Rows;
     /// The end of a residual branch: `state + dropout(linear(input))`.
@@ -81,8 +87,8 @@ pub struct Bags {
 impl Bags {
     /// Each of a table's first rows alone.
     pub fn each_of(rows: usize) -> Self {
- Self { entries: (0..rows as u32).collect(), bags: std::iter::repeat_n(1, rows).collect() }
- }
+        Self { entries: (0..rows as u32).collect(), bags: std::iter::repeat_n(1, rows).collect() }
+    }
 
     pub fn push(&mut self, entries: impl IntoIterator<Item = u32>) {
         let start = self.entries.len();

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Activation::{Identity, Relu};
-use super::{Backend, Bags, DISTANCES, Init, Layout, Linear, Norm, Param, Role, Sequences, Transformer, TransformerShape};
+use super::{
+    Backend, Bags, DISTANCES, Init, Layout, Linear, Norm, Param, Role, Sequences, Transformer,
+    TransformerShape,
+};
 use crate::simd::LANES;
 
 /// The pretrained vectors of word pieces. All the encoders of a model share them.
@@ -97,7 +100,9 @@ impl Encoder {
         let features = layout.param(format!("{name}.features"), [features, width], Role::Table, init);
         let pieces = pieces.map(|reading| {
             let (reader, read) = match reading {
-                Reading::Table(table) => (Reader::Table(layout.param(PIECE_TABLE, table, Role::Table, init)), table[1]),
+                Reading::Table(table) => {
+                    (Reader::Table(layout.param(PIECE_TABLE, table, Role::Table, init)), table[1])
+                }
                 Reading::Transformer(shape, marks) => {
                     let transformer = Transformer::new(layout, &Self::transformer_name(name), shape);
                     (Reader::Transformer(transformer, marks), shape.width)

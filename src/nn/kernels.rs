@@ -79,7 +79,12 @@ pub fn norm(input: &Matrix, gain: &[f32], bias: &[f32], epsilon: f32) -> Matrix 
     let (gain, bias) = (gain.as_chunks::<LANES>().0, bias.as_chunks::<LANES>().0);
     vectorized!({
         for (row, (mean, scale)) in moments.into_iter().enumerate() {
-            let vectors = out.row_mut(row).as_chunks_mut::<LANES>().0.iter_mut().zip(input.row(row).as_chunks::<LANES>().0);
+            let vectors = out
+                .row_mut(row)
+                .as_chunks_mut::<LANES>()
+                .0
+                .iter_mut()
+                .zip(input.row(row).as_chunks::<LANES>().0);
             for (((out, &values), &gain), &bias) in vectors.zip(gain).zip(bias) {
                 for lane in 0..LANES {
                     out[lane] = (values[lane] - mean) * scale * gain[lane] + bias[lane];

@@ -34,7 +34,9 @@ pub enum Init {
     Normal {
         deviation: f32,
     },
-    Uniform { limit: f32 },
+    Uniform {
+        limit: f32,
+    },
     /// A convolution that starts close to copying its input.
     Kernel,
     /// Attention biases. `sloped` ones start out favouring near positions, and `causal` ones shut out later ones.
@@ -82,7 +84,11 @@ impl Layout {
     }
 
     pub fn weight_count(&self) -> usize {
-        self.specs.iter().filter(|spec| spec.role == Role::Weight).map(|spec| spec.shape[0] * spec.shape[1]).sum()
+        self.specs
+            .iter()
+            .filter(|spec| spec.role == Role::Weight)
+            .map(|spec| spec.shape[0] * spec.shape[1])
+            .sum()
     }
 
     /// About how many times as long as the default model the network takes for a word.

@@ -23,14 +23,21 @@ pub(super) struct Run {
 }
 
 /// `input` is each position's share of the gates, and `layer` gives the state's.
-pub(super) fn run(mut weights: &Weights, input: &Matrix, layer: Linear, sequences: &Sequences, reversed: bool) -> (Matrix, Run) {
+pub(super) fn run(
+    mut weights: &Weights,
+    input: &Matrix,
+    layer: Linear,
+    sequences: &Sequences,
+    reversed: bool,
+) -> (Matrix, Run) {
     let (width, mut steps) = (input.cols() / 4, Vec::<Vec<_>>::new());
     for rows in sequences.iter() {
         steps.resize(steps.len().max(rows.len()), Vec::new());
         let row = |time: usize| if reversed { rows.end - 1 - time } else { rows.start + time };
         (0..rows.len()).for_each(|time| steps[time].push((row(time), time.checked_sub(1).map(row))));
     }
-    let [mut cells, mut squashed, mut before, mut states] = [(); 4].map(|()| Matrix::zeros(input.rows(), width));
+    let [mut cells, mut squashed, mut before, mut states] =
+        [(); 4].map(|()| Matrix::zeros(input.rows(), width));
     let mut gates = input.clone();
     for step in &steps {
         for (row, earlier) in step.iter().filter_map(|&(row, earlier)| Some((row, earlier?))) {
@@ -60,7 +67,10 @@ pub(super) fn run(mut weights: &Weights, input: &Matrix, layer: Linear, sequence
         winners.push(winner);
         largest.push(value(winner));
     }
-    (Matrix::from_slice(largest.len() / width, width, &largest), Run { steps, gates, cells, squashed, before, winners })
+    (
+        Matrix::from_slice(largest.len() / width, width, &largest),
+        Run { steps, gates, cells, squashed, before, winners },
+    )
 }
 
 #[cfg(feature = "train")]
@@ -68,17 +78,24 @@ impl Run {
     /// The slope by every position's gates. `to_state` takes such rows back to the states that made them.
     pub fn backward(&self, slope: &Matrix, to_state: impl Fn(&Matrix) -> Matrix) -> Matrix {
         let (rows, width) = (self.cells.rows(), self.cells.cols());
-        let ([mut by_state, mut by_cell], mut by_gates) = ([(); 2].map(|()| Matrix::zeros(rows, width)), Matrix::zeros(rows, 4 * width));
+        let ([mut by_state, mut by_cell], mut by_gates) =
+            ([(); 2].map(|()| Matrix::zeros(rows, width)), Matrix::zeros(rows, 4 * width));
         for (index, (&row, &slope)) in self.winners.iter().zip(slope.data()).enumerate() {
             by_state.row_mut(row)[index % width] = slope;
         }
         let zeros = vec![0.0; width];
         for step in self.steps.iter().rev() {
             for &(row, earlier) in step {
-                let (gates, old, out) = (self.gates.row(row), earlier.map_or(&zeros[..], |row| self.cells.row(row)), by_gates.row_mut(row));
-                let (squashed, by_state, by_own) = (self.squashed.row(row), by_state.row(row), by_cell.row_mut(row));
+                let (gates, old, out) = (
+                    self.gates.row(row),
+                    earlier.map_or(&zeros[..], |row| self.cells.row(row)),
+                    by_gates.row_mut(row),
+                );
+                let (squashed, by_state, by_own) =
+                    (self.squashed.row(row), by_state.row(row), by_cell.row_mut(row));
                 for unit in 0..width {
-                    let [input, forget, output, candidate] = [0, 1, 2, 3].map(|gate| gates[gate * width + unit]);
+                    let [input, forget, output, candidate] =
+                        [0, 1, 2, 3].map(|gate| gates[gate * width + unit]);
                     let cell = by_own[unit] + by_state[unit] * output * (1.0 - squashed[unit].powi(2));
                     out[unit] = cell * candidate * input * (1.0 - input);
                     out[width + unit] = cell * old[unit] * forget * (1.0 - forget);
@@ -86,10 +103,18 @@ impl Run {
                     out[3 * width + unit] = cell * input * (1.0 - candidate.powi(2));
                     by_own[unit] = cell * forget;
                 }
-                earlier.into_iter().for_each(|earlier| by_cell.data_mut().copy_within(row * width..(row + 1) * width, earlier * width));
+                earlier.into_iter().for_each(|earlier| {
+                    by_cell.data_mut().copy_within(row * width..(row + 1) * width, earlier * width)
+                });
             }
-            let back = to_state(&super::kernels::gather(&by_gates, &step.iter().map(|&(row, _)| row).collect::<Vec<_>>(), 1));
-            for (index, earlier) in step.iter().enumerate().filter_map(|(index, &(_, earlier))| Some((index, earlier?))) {
+            let back = to_state(&super::kernels::gather(
+                &by_gates,
+                &step.iter().map(|&(row, _)| row).collect::<Vec<_>>(),
+                1,
+            ));
+            for (index, earlier) in
+                step.iter().enumerate().filter_map(|(index, &(_, earlier))| Some((index, earlier?)))
+            {
                 simd::add_to(by_state.row_mut(earlier), back.row(index));
             }
         }

@@ -87,7 +87,8 @@ impl Matrix {
 
     pub fn transposed(&self) -> Self {
         let mut out = Self::scratch(self.cols, self.rows);
-        rten_tensor::MatrixMut::from_data([self.cols, self.rows], out.data_mut()).copy_from(&self.view().transposed());
+        rten_tensor::MatrixMut::from_data([self.cols, self.rows], out.data_mut())
+            .copy_from(&self.view().transposed());
         out
     }
 
@@ -103,8 +104,8 @@ impl Matrix {
 
     #[inline(always)]
     pub fn whole(&self) -> Block<'_> {
- self.block(0..self.rows, 0..self.cols)
- }
+        self.block(0..self.rows, 0..self.cols)
+    }
 
     /// The values from one cell on, with the distance between rows.
     #[inline(always)]

@@ -15,7 +15,7 @@ impl Tensors {
         let tensors = Self::parse(file)?;
         match tensors.json(VERSION)? {
             // Each version has only added to the one before.
-1..=FORMAT_VERSION => tensors.json(CARD).map(|card| (tensors, card)),
+            1..=FORMAT_VERSION => tensors.json(CARD).map(|card| (tensors, card)),
             version => Err(TensorError::Version(version)),
         }
     }

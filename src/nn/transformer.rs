@@ -111,22 +111,35 @@ impl Transformer {
         let bias = Init::Attention { causal: shape.causal, sloped: !shape.absolute_positions };
         let half = |index: usize| {
             let attends = index.is_multiple_of(2);
-            let name = |part| format!("{name}.{}.{}.{part}", index / 2, if attends { "attention" } else { "feed" });
+            let name =
+                |part| format!("{name}.{}.{}.{part}", index / 2, if attends { "attention" } else { "feed" });
             let [inner, outer] = if attends { [3 * width, width] } else { [hidden; 2] };
             Half {
                 norm: Norm { epsilon, ..layout.norm(&name("norm"), width) },
                 residual: shape.post_norm.then(|| Norm { epsilon, ..layout.norm(&name("residual"), width) }),
                 input: layout.linear(&name("input"), [width, inner], 0.6),
-                attention: attends.then(|| layout.param(name("bias"), [shape.heads, DISTANCES], Role::Small, bias)),
+                attention: attends
+                    .then(|| layout.param(name("bias"), [shape.heads, DISTANCES], Role::Small, bias)),
                 output: layout.linear(&name("output"), [outer, width], 0.2),
             }
         };
         let halves = (0..2 * shape.layers).map(half).collect();
-        Self { shape, pieces, positions, halves, norm: Norm { epsilon, ..layout.norm(&format!("{name}.norm"), width) } }
+        Self {
+            shape,
+            pieces,
+            positions,
+            halves,
+            norm: Norm { epsilon, ..layout.norm(&format!("{name}.norm"), width) },
+        }
     }
 
     /// `watch` sees what each half's first product is given.
-    pub fn encode<B: Backend>(&self, nn: &mut B, input: &Windows, mut watch: impl FnMut(&B::Rows)) -> B::Rows {
+    pub fn encode<B: Backend>(
+        &self,
+        nn: &mut B,
+        input: &Windows,
+        mut watch: impl FnMut(&B::Rows),
+    ) -> B::Rows {
         let mut state = nn.embed(self.pieces, &input.pieces);
         if let Some(table) = self.positions {
             let positions = nn.embed(table, &input.positions);
@@ -152,8 +165,15 @@ impl Transformer {
 
     /// For each word, the states of its first piece and its last, end to end. Each sequence is read between the
     /// two `marks`, and a word without pieces gets the first mark's state.
-    pub fn encode_words<B: Backend>(&self, nn: &mut B, words: &Bags, sequences: &Sequences, marks: [u32; 2]) -> B::Rows {
-        let (mut windows, mut ends, mut bags) = (Windows::default(), Vec::with_capacity(words.len()), words.iter());
+    pub fn encode_words<B: Backend>(
+        &self,
+        nn: &mut B,
+        words: &Bags,
+        sequences: &Sequences,
+        marks: [u32; 2],
+    ) -> B::Rows {
+        let (mut windows, mut ends, mut bags) =
+            (Windows::default(), Vec::with_capacity(words.len()), words.iter());
         for sequence in sequences.iter() {
             let words: Vec<&[u32]> = bags.by_ref().take(sequence.len()).collect();
             let (pieces, origin, mut rows) = (words.concat(), windows.rows(), Vec::new());
@@ -183,7 +203,9 @@ mod tests {
             assert!(cover.iter().flat_map(|[own, _]| own.clone()).eq(0..count));
             assert_eq!(cover.len() == 1, count <= 16);
             for [own, seen] in cover {
-                assert!(seen.len() <= 16 && seen.end >= own.end && own.start - seen.start >= own.start.min(2));
+                assert!(
+                    seen.len() <= 16 && seen.end >= own.end && own.start - seen.start >= own.start.min(2)
+                );
             }
         }
     }

@@ -31,8 +31,8 @@ impl Values {
     /// Makes the products of a weight, forward and backward, run on an eight-bit copy of its present floats.
     pub fn pack(&mut self) {
         if self.floats.cols() > int8::WIDEST_TRAINED {
- return;
- }
+            return;
+        }
         // Each is freed first, so that the new one gets its memory.
         self.packed = None;
         self.packed = Some(Packed::new(&self.floats));
@@ -63,7 +63,8 @@ impl Weights {
             }
             let codes = tensors.bytes::<i8>(&spec.name, Some(&spec.shape))?;
             if spec.role == Role::Table {
-                values.table = Some(Table { codes, scales: tensors.floats(&scale_name(spec), &[rows])?, width: cols });
+                values.table =
+                    Some(Table { codes, scales: tensors.floats(&scale_name(spec), &[rows])?, width: cols });
             } else {
                 let scales = tensors.floats(&scale_name(spec), &[cols])?;
                 values.packed = Some(Packed::from_codes(bytemuck::cast_slice(&codes), scales));
@@ -113,7 +114,11 @@ impl Backend for &Weights {
             return kernels::linear(input, self.floats(layer.weight), bias, activation);
         };
         let mut out = Matrix::scratch(input.rows(), bias.len());
-        weight.multiply::<false>(input, &mut out, Finish { bias, floor: activation.floor(), accumulate: false });
+        weight.multiply::<false>(
+            input,
+            &mut out,
+            Finish { bias, floor: activation.floor(), accumulate: false },
+        );
         out
     }
 

@@ -47,7 +47,7 @@ pub fn guarded_routes() -> Routes {
         .routes(routes!(decoders::decode_spans))
         .routes(routes!(decoders::decode_tags))
         .routes(routes!(scores::sentences::score))
-.routes(routes!(scores::pairs::score_pairs))
+        .routes(routes!(scores::pairs::score_pairs))
         .routes(routes!(evaluation::evaluate))
         .routes(routes!(evaluation::convert))
         .routes(routes!(status::list_models))

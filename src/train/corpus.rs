@@ -31,7 +31,14 @@ impl Corpus {
     pub fn load(source: &Source, folder: &Path, lane: &Lane, teacher: Option<&Teacher>) -> Result<Self> {
         let path = source.paths().next().map(|path| path.display().to_string());
         let (name, repeat) = (source.name.clone().or(path).unwrap_or_default(), source.repeat.unwrap_or(1.0));
-        let mut corpus = Self { name, sentences: Vec::new(), layers: Vec::new(), taught: Vec::new(), fingerprint: repeat.to_bits().into(), repeat };
+        let mut corpus = Self {
+            name,
+            sentences: Vec::new(),
+            layers: Vec::new(),
+            taught: Vec::new(),
+            fingerprint: repeat.to_bits().into(),
+            repeat,
+        };
         if let Some(path) = &source.text {
             let paragraphs = super::text::sample(&folder.join(path), source.input, source.words)?;
             (corpus.sentences, corpus.layers) = match teacher.filter(|_| source.input == TextKind::Text) {
@@ -43,10 +50,16 @@ impl Corpus {
             corpus.sentences = read(source, folder).with_context(|| format!("in {}", corpus.name))?;
             corpus.sentences.iter_mut().for_each(|sentence| source.adapt(sentence));
             let has = |layer: &Layer| corpus.sentences.iter().any(|sentence| sentence.has_layer(*layer));
-            corpus.layers = Layer::PREDICTED.into_iter().filter(has).chain(source.conllu.as_ref().map(|_| Layer::Tokens)).collect();
+            corpus.layers = Layer::PREDICTED
+                .into_iter()
+                .filter(has)
+                .chain(source.conllu.as_ref().map(|_| Layer::Tokens))
+                .collect();
         }
         teacher.map_or(Ok(()), |teacher| teacher.fill(&mut corpus))?;
-        corpus.sentences.retain(|sentence| source.longest.is_none_or(|longest| sentence.words.len() <= longest));
+        corpus
+            .sentences
+            .retain(|sentence| source.longest.is_none_or(|longest| sentence.words.len() <= longest));
         ensure!(!corpus.sentences.is_empty(), "{} has no sentence of at most `longest` words", corpus.name);
         let mut text = String::new();
         for (number, sentence) in (1..).zip(&corpus.sentences) {
@@ -97,9 +110,17 @@ const ADVICE: &str = "if they are different texts, list them as two corpora";
 
 /// Adds each phrase tree to the CoNLL-U sentence in the same position.
 fn add_trees(mut sentences: Vec<Sentence>, trees: Vec<Sentence>) -> Result<Vec<Sentence>> {
-    ensure!(sentences.len() == trees.len(), "there are {} sentences but {} trees; {ADVICE}", sentences.len(), trees.len());
+    ensure!(
+        sentences.len() == trees.len(),
+        "there are {} sentences but {} trees; {ADVICE}",
+        sentences.len(),
+        trees.len()
+    );
     for (number, (sentence, tree)) in (1..).zip(sentences.iter_mut().zip(trees)) {
-        ensure!(sentence.words.len() == tree.words.len(), "sentence and tree {number} differ in length; {ADVICE}");
+        ensure!(
+            sentence.words.len() == tree.words.len(),
+            "sentence and tree {number} differ in length; {ADVICE}"
+        );
         sentence.constituents = tree.constituents;
     }
     Ok(sentences)
@@ -107,19 +128,30 @@ fn add_trees(mut sentences: Vec<Sentence>, trees: Vec<Sentence>) -> Result<Vec<S
 
 /// Entities are often marked on another release of a treebank, so sentences are matched by their words.
 fn add_entities(mut sentences: Vec<Sentence>, marked: &[Sentence]) -> Result<Vec<Sentence>> {
-    let forms = |sentence: &Sentence| sentence.words.iter().map(|word| word.form.clone()).collect::<Vec<Text>>();
-    let by_words: FxHashMap<_, _> = marked.iter().map(|sentence| (forms(sentence), &sentence.entities)).collect();
-    sentences.iter_mut().for_each(|sentence| sentence.entities = by_words.get(&forms(sentence)).and_then(|&entities| entities.clone()));
+    let forms =
+        |sentence: &Sentence| sentence.words.iter().map(|word| word.form.clone()).collect::<Vec<Text>>();
+    let by_words: FxHashMap<_, _> =
+        marked.iter().map(|sentence| (forms(sentence), &sentence.entities)).collect();
+    sentences.iter_mut().for_each(|sentence| {
+        sentence.entities = by_words.get(&forms(sentence)).and_then(|&entities| entities.clone())
+    });
     let matched = sentences.iter().filter(|sentence| sentence.entities.is_some()).count();
-    ensure!(matched * 10 >= marked.len() * 9, "only {matched} of the {} sentences with entities have the same words; {ADVICE}", marked.len());
+    ensure!(
+        matched * 10 >= marked.len() * 9,
+        "only {matched} of the {} sentences with entities have the same words; {ADVICE}",
+        marked.len()
+    );
     Ok(sentences)
 }
 
 impl Source {
     fn adapt(&self, sentence: &mut Sentence) {
         self.ignore.iter().for_each(|&layer| sentence.take_layer(layer, &mut Sentence::default()));
-        let rename = |label: &mut Text| self.relabel.get(label.as_str()).into_iter().for_each(|new| *label = new.into());
-        let labels = sentence.words.iter_mut().flat_map(|word| [&mut word.upos, &mut word.xpos, &mut word.deprel]);
+        let rename = |label: &mut Text| {
+            self.relabel.get(label.as_str()).into_iter().for_each(|new| *label = new.into())
+        };
+        let labels =
+            sentence.words.iter_mut().flat_map(|word| [&mut word.upos, &mut word.xpos, &mut word.deprel]);
         labels.flatten().for_each(rename);
         sentence.constituents.iter_mut().flatten().for_each(|phrase| rename(&mut phrase.label));
         if let Some(entities) = &mut sentence.entities {

@@ -54,9 +54,16 @@ impl<T: Hash + Ord> Counts<T> {
 }
 
 /// Stores the network's vocabulary: the commonest `limit` features of the positions.
-pub fn store_features<'a>(network: &str, seen: impl Iterator<Item = Position<'a>>, limit: usize, tensors: &mut Tensors) {
+pub fn store_features<'a>(
+    network: &str,
+    seen: impl Iterator<Item = Position<'a>>,
+    limit: usize,
+    tensors: &mut Tensors,
+) {
     let (mut features, mut spelling) = (Counts::default(), Spelling::default());
-    for ((form, context), count) in seen.map(|position| (position.form, position.context)).collect::<Counts<_>>().0 {
+    for ((form, context), count) in
+        seen.map(|position| (position.form, position.context)).collect::<Counts<_>>().0
+    {
         spelling.set(form);
         spelling.keys(context).for_each(|key| *features.0.entry(key).or_default() += count);
     }

@@ -44,24 +44,24 @@ pub trait Course: Sync {
     fn schedule(&self) -> Schedule;
     /// Any settings that shape training and are in neither the schedule nor the description.
     fn variant(&self) -> String {
- String::new()
- }
+        String::new()
+    }
     /// What the model file holds of the network beside its weights.
     fn description(&self) -> &Tensors;
     fn layout(&self) -> &Layout;
     /// The values of its own pretrained parameters.
     fn start(&self) -> Tensors {
- Tensors::default()
- }
+        Tensors::default()
+    }
     fn examples(&self) -> Vec<Example<'_>>;
     /// Whether the example is shown in this epoch, which counts from 1.
     fn shows(&self, _example: usize, _epoch: usize) -> bool {
- true
- }
+        true
+    }
     /// What an example's size is counted in.
     fn unit(&self) -> &'static str {
- "words"
- }
+        "words"
+    }
     /// Records the loss on the examples with these indices.
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32;
 }
@@ -102,17 +102,24 @@ impl<'a> Trainer<'a> {
     ) -> Result<Weights> {
         let (name, layout, schedule, examples) =
             (self.label.unwrap_or(course.name()), course.layout(), course.schedule(), course.examples());
-        let seeded = |stream: [usize; 2]| Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.seed).as_bytes()));
+        let seeded = |stream: [usize; 2]| {
+            Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.seed).as_bytes()))
+        };
         let mut start = self.pretrained.clone();
         start.extend(course.start());
         let mut optimizer = Optimizer::new(layout, &start, schedule, &mut seeded([0; 2]))?;
         let (checkpoint, mut place) = (self.checkpoint_path(course), [1, 0]);
         if checkpoint.exists() {
             let context = || format!("cannot resume from {}; delete it to start again", checkpoint.display());
-            let tensors = Tensors::parse(&std::fs::read(&checkpoint).with_context(context)?.into()).with_context(context)?;
+            let tensors = Tensors::parse(&std::fs::read(&checkpoint).with_context(context)?.into())
+                .with_context(context)?;
             optimizer.restore(layout, &tensors).with_context(context)?;
             place = tensors.json(PLACE)?;
-            self.run.progress.report(&format!("{name}: resuming after epoch {} and {} batches", place[0] - 1, place[1]));
+            self.run.progress.report(&format!(
+                "{name}: resuming after epoch {} and {} batches",
+                place[0] - 1,
+                place[1]
+            ));
         }
         let save = |optimizer: &mut Optimizer, place: [usize; 2]| {
             let mut tensors = Tensors::default();
@@ -132,36 +139,47 @@ impl<'a> Trainer<'a> {
                 // Sentences of one corpus then share a pass, which skips the heads that they cannot teach.
                 let mut batch = batch.to_vec();
                 batch.sort_unstable();
-                let pass = Pass { course, examples: &examples, weights: &optimizer.weights, dropout: &dropout, words: pass_words(layout) };
+                let pass = Pass {
+                    course,
+                    examples: &examples,
+                    weights: &optimizer.weights,
+                    dropout: &dropout,
+                    words: pass_words(layout),
+                };
                 loss += f64::from(self.gradients(&pass, &batch, &mut shares, &mut seeded([epoch, number])));
                 ensure!(loss.is_finite(), "the {name}'s loss is no longer finite; lower its `learning_rate`");
-                let done = ((epoch - 1) as f32 + (number as f32 - 0.5) / batches.len() as f32) / schedule.epochs as f32;
+                let done = ((epoch - 1) as f32 + (number as f32 - 0.5) / batches.len() as f32)
+                    / schedule.epochs as f32;
                 self.pool.install(|| optimizer.step(layout, &mut shares, done));
                 self.run.progress.advance(name, done);
                 words += count(&batch);
                 if saved.elapsed() > CHECKPOINT_INTERVAL && number < batches.len() {
                     saved = save(&mut optimizer, [epoch, number])?;
-                    self.run.progress.report(&format!("{name} {:.0}% done: loss {:.3}", 100.0 * done, loss / words as f64));
+                    self.run.progress.report(&format!(
+                        "{name} {:.0}% done: loss {:.3}",
+                        100.0 * done,
+                        loss / words as f64
+                    ));
                 }
             }
             let (loss, speed) = (loss / words as f64, words as f64 / started.elapsed().as_secs_f64());
             let (scores, unit) = (dev_scores(&optimizer.weights, epoch)?, course.unit());
             saved = save(&mut optimizer, [epoch + 1, 0])?;
-            self.run.progress.report(&format!("{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} {unit}/s; {scores}", schedule.epochs));
+            self.run.progress.report(&format!(
+                "{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} {unit}/s; {scores}",
+                schedule.epochs
+            ));
         }
         Ok(optimizer.weights)
     }
 
     /// Named after all that shapes the result, so that a changed recipe starts afresh.
     pub fn checkpoint_path(&self, course: &dyn Course) -> PathBuf {
-        let corpora: BTreeSet<_> = course.examples().iter().map(|example| example.corpus.fingerprint).collect();
+        let corpora: BTreeSet<_> =
+            course.examples().iter().map(|example| example.corpus.fingerprint).collect();
         let tensors = [course.description(), self.pretrained].map(Tensors::checksum);
-        let identity = format!(
-            "{} {:?} {corpora:?} {tensors:?}{}",
-            self.seed,
-            course.schedule(),
-            course.variant()
-        );
+        let identity =
+            format!("{} {:?} {corpora:?} {tensors:?}{}", self.seed, course.schedule(), course.variant());
         self.run.checkpoints.join(format!(
             "{}-{:016x}.checkpoint",
             course.name(),

@@ -56,7 +56,8 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
     });
     let index = tags.each_ref().map(|tags| positions(tags.iter().map(Text::as_str)));
     let tagged = with(TAG_SETS[tags.iter().position(|tags| !tags.is_empty()).unwrap_or(0)]).into_iter();
-    let complete = tagged.filter(|corpus| (0..3).all(|set| corpus.has(TAG_SETS[set]) || tags[set].is_empty()));
+    let complete =
+        tagged.filter(|corpus| (0..3).all(|set| corpus.has(TAG_SETS[set]) || tags[set].is_empty()));
     let bundle = |word| {
         let [upos, xpos, feats] = [0, 1, 2].map(|set| {
             if tags[set].is_empty() { Some(0) } else { index[set].get(tags_of(word)[set]).copied() }
@@ -80,7 +81,7 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
         .common(50_000);
     let (edits, edit_classes) = collect_edits(with(Layer::Lemma), tensors);
     let entities = sentences(with(Layer::Entities)).flat_map(|sentence| sentence.entities.iter().flatten());
- let entities = entities.map(|entity| entity.label.clone()).collect::<Counts<_>>().all();
+    let entities = entities.map(|entity| entity.label.clone()).collect::<Counts<_>>().all();
     Labels { tags, bundles, edits, edit_classes, relations, phrases, entities }
 }
 
@@ -117,14 +118,15 @@ impl LabelIndex {
             edits: positions(labels.edits[..labels.edit_classes].to_vec()),
             relations: positions(labels.relations.clone()),
             phrases: positions(labels.phrases.clone()),
- entities: labels.entities.clone(),
+            entities: labels.entities.clone(),
         }
     }
 
     pub fn targets(&self, corpus: &Corpus, sentence: &Sentence) -> Targets {
         let word = |word| {
-            let [upos, xpos, feats] = [0, 1, 2]
-                .map(|set| self.tags[set].get(tags_of(word)[set]).copied().filter(|_| corpus.has(TAG_SETS[set])));
+            let [upos, xpos, feats] = [0, 1, 2].map(|set| {
+                self.tags[set].get(tags_of(word)[set]).copied().filter(|_| corpus.has(TAG_SETS[set]))
+            });
             [upos, xpos, feats, edit(word).and_then(|edit| self.edits.get(&edit).copied())]
         };
         let arc = |word: &Word| {

@@ -48,11 +48,14 @@ pub fn tree(
 
 /// The loss of a linear-chain CRF, with its slopes by the emissions, a row for each word, and by the transitions.
 pub fn chain(emissions: &[f64], transitions: &Scores, gold: &[usize]) -> (f32, Vec<Vec<f64>>, Scores) {
-    let Some((Marginals { log_partition: mut loss, mut parts }, mut steps)) = Chain::new(emissions, transitions).expectations() else {
+    let Some((Marginals { log_partition: mut loss, mut parts }, mut steps)) =
+        Chain::new(emissions, transitions).expectations()
+    else {
         return (f32::NAN, Vec::new(), transitions.clone());
     };
     for (word, &tag) in gold.iter().enumerate() {
-        (parts[word][tag], loss) = (parts[word][tag] - 1.0, loss - emissions[word * transitions.size() + tag]);
+        (parts[word][tag], loss) =
+            (parts[word][tag] - 1.0, loss - emissions[word * transitions.size() + tag]);
     }
     for &step in gold.array_windows() {
         (steps[step], loss) = (steps[step] - 1.0, loss - transitions[step]);

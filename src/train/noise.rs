@@ -9,7 +9,9 @@ use crate::doc::{Sentence, Text};
 /// need no teaching, since every model sees them as straight ones.
 pub fn retype(sentence: &Sentence, random: &mut Random) -> Sentence {
     let (mut sentence, chance) = (sentence.clone(), random.random::<f32>());
-    let recase = |sentence: &mut Sentence, change: fn(&Text) -> Text| sentence.words.iter_mut().for_each(|word| word.form = change(&word.form));
+    let recase = |sentence: &mut Sentence, change: fn(&Text) -> Text| {
+        sentence.words.iter_mut().for_each(|word| word.form = change(&word.form))
+    };
     match chance {
         ..0.5 => recase(&mut sentence, Text::to_lowercase),
         ..0.65 => recase(&mut sentence, Text::to_uppercase),

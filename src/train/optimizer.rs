@@ -43,7 +43,8 @@ pub fn initial(spec: &Spec, start: &Tensors, random: &mut Random) -> Result<Matr
             Init::Attention { sloped: false, .. } => 0.0,
             Init::Attention { causal, .. } => {
                 // Around the previous position, the next, and two wider windows.
-                let (centre, slope) = [(1.0, 1.0), (if causal { 1.5 } else { -1.0 }, 1.0), (0.0, 0.3), (0.0, 0.08)][row % 4];
+                let (centre, slope) =
+                    [(1.0, 1.0), (if causal { 1.5 } else { -1.0 }, 1.0), (0.0, 0.3), (0.0, 0.08)][row % 4];
                 -slope * (col as f32 - (cols / 2) as f32 - centre).abs()
             }
         }
@@ -56,8 +57,14 @@ fn state_names(spec: &Spec) -> [String; 3] {
 }
 
 impl Optimizer {
-    pub fn new(layout: &Layout, start: &Tensors, schedule: Schedule, random: &mut Random) -> Result<Self, TensorError> {
-        let params: Vec<_> = layout.specs.iter().map(|spec| initial(spec, start, random)).collect::<Result<_, _>>()?;
+    pub fn new(
+        layout: &Layout,
+        start: &Tensors,
+        schedule: Schedule,
+        random: &mut Random,
+    ) -> Result<Self, TensorError> {
+        let params: Vec<_> =
+            layout.specs.iter().map(|spec| initial(spec, start, random)).collect::<Result<_, _>>()?;
         let zeros = |gradient: Gradient| [gradient.values.clone(), gradient.values];
         let moments = Gradients::new(layout).0.into_iter().map(zeros).collect();
         let mut optimizer = Self { weights: Weights::from_floats(params), schedule, moments, steps: 0 };
@@ -66,16 +73,19 @@ impl Optimizer {
     }
 
     fn pack(&mut self, layout: &Layout) {
-        let packed = self.weights.0.iter_mut().zip(&layout.specs).filter(|(_, spec)| self.schedule.packs(spec));
+        let packed =
+            self.weights.0.iter_mut().zip(&layout.specs).filter(|(_, spec)| self.schedule.packs(spec));
         packed.for_each(|(values, _)| values.pack());
     }
 
     /// All that training changes, by name.
     fn state(&mut self, layout: &Layout) -> impl Iterator<Item = (String, &mut Matrix)> {
         let params = layout.specs.iter().zip(&mut self.weights.0).zip(&mut self.moments);
-        params.filter(|((spec, _), _)| spec.origin != Origin::Frozen).flat_map(|((spec, values), [means, squares])| {
-            state_names(spec).into_iter().zip([&mut values.floats, means, squares])
-        })
+        params.filter(|((spec, _), _)| spec.origin != Origin::Frozen).flat_map(
+            |((spec, values), [means, squares])| {
+                state_names(spec).into_iter().zip([&mut values.floats, means, squares])
+            },
+        )
     }
 
     pub fn store(&mut self, layout: &Layout, tensors: &mut Tensors) {
@@ -95,7 +105,9 @@ impl Optimizer {
 
     /// Applies and clears the sum of the `shares`. `progress` runs from 0 to 1 over the whole of training.
     pub fn step(&mut self, layout: &Layout, shares: &mut [Gradients], progress: f32) {
-        let (Some((Gradients(total), others)), schedule) = (shares.split_first_mut(), self.schedule) else { return };
+        let (Some((Gradients(total), others)), schedule) = (shares.split_first_mut(), self.schedule) else {
+            return;
+        };
         for other in others {
             total.par_iter_mut().zip(&mut other.0).for_each(|(total, other)| total.absorb(other));
         }
@@ -106,20 +118,27 @@ impl Optimizer {
         let pace = if steady { 1.0 } else { (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP)) };
         let unbias = (1.0 - smoothing.powi(self.steps)).sqrt() / (1.0 - momentum.powi(self.steps));
 
-        let params: Vec<_> = self.weights.0.iter_mut().zip(&mut self.moments).zip(total).zip(&layout.specs).collect();
+        let params: Vec<_> =
+            self.weights.0.iter_mut().zip(&mut self.moments).zip(total).zip(&layout.specs).collect();
         params.into_par_iter().for_each(|(((values, [means, squares]), gradient), spec)| {
             let (changed, rate) = (!gradient.rows.is_empty(), pace * schedule.rate(spec));
             let shrink = if spec.role == Role::Small { 1.0 } else { 1.0 - rate * schedule.weight_decay };
             vectorized!({
-                gradient.drain(#[inline(always)] |row, slopes| {
-                    let state = means.row_mut(row).iter_mut().zip(squares.row_mut(row));
-                    for ((value, (mean, square)), slope) in values.floats.row_mut(row).iter_mut().zip(state).zip(slopes) {
-                        // The small constants keep idle moments clear of denormal numbers.
-                        *mean = momentum * *mean + (1.0 - momentum) * slope * scale + 1e-25;
-                        *square = smoothing * *square + (1.0 - smoothing) * (slope * scale).powi(2) + 1e-25;
-                        *value = *value * shrink - rate * unbias * *mean / (square.sqrt() + 1e-8);
-                    }
-                })
+                gradient.drain(
+                    #[inline(always)]
+                    |row, slopes| {
+                        let state = means.row_mut(row).iter_mut().zip(squares.row_mut(row));
+                        for ((value, (mean, square)), slope) in
+                            values.floats.row_mut(row).iter_mut().zip(state).zip(slopes)
+                        {
+                            // The small constants keep idle moments clear of denormal numbers.
+                            *mean = momentum * *mean + (1.0 - momentum) * slope * scale + 1e-25;
+                            *square =
+                                smoothing * *square + (1.0 - smoothing) * (slope * scale).powi(2) + 1e-25;
+                            *value = *value * shrink - rate * unbias * *mean / (square.sqrt() + 1e-8);
+                        }
+                    },
+                )
             });
             if changed && schedule.packs(spec) {
                 values.pack();

@@ -39,11 +39,15 @@ struct Encoded {
 impl<'a> ParserCourse<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
         let (config, mut description) = (&run.config.parser, Tensors::default());
-        let lessons: Vec<_> = corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence))).collect();
+        let lessons: Vec<_> = corpora
+            .iter()
+            .flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
+            .collect();
         let seen = lessons.iter().flat_map(|(_, sentence)| positions(&sentence.words));
         store_features(NAME, seen, config.features, &mut description);
         let labels = labels::collect(corpora, &mut description);
-        description.insert_json(NAME, &Header { encoder: config.encoder, head_width: config.head_width, labels });
+        description
+            .insert_json(NAME, &Header { encoder: config.encoder, head_width: config.head_width, labels });
         let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
         let mut network = Network::load(&description, pieces)?;
         start.mark_origins(&mut network.layout);
@@ -54,9 +58,17 @@ impl<'a> ParserCourse<'a> {
         let Some(node) = self.network.score_words(tape, &encoded.rows) else { return 0.0 };
         let mut total = self.entity_loss(tape, encoded, &node);
         let ((scores, slope), columns) = (tape.scores(&node), self.network.labels.word_columns());
-        for (row, golds) in encoded.targets.iter().flat_map(|(root, targets)| (root + 1..).zip(&targets.words)) {
-            for (columns, gold) in columns.iter().zip(golds).filter_map(|(columns, gold)| Some((columns, (*gold)?))) {
-                total += loss::choice(&scores.row(row)[columns.clone()], &mut slope.row_mut(row)[columns.clone()], gold);
+        for (row, golds) in
+            encoded.targets.iter().flat_map(|(root, targets)| (root + 1..).zip(&targets.words))
+        {
+            for (columns, gold) in
+                columns.iter().zip(golds).filter_map(|(columns, gold)| Some((columns, (*gold)?)))
+            {
+                total += loss::choice(
+                    &scores.row(row)[columns.clone()],
+                    &mut slope.row_mut(row)[columns.clone()],
+                    gold,
+                );
             }
         }
         total
@@ -64,13 +76,18 @@ impl<'a> ParserCourse<'a> {
 
     fn entity_loss(&self, tape: &mut Tape, encoded: &Encoded, words: &Node) -> f32 {
         let Some(node) = self.network.entity_transitions(tape) else { return 0.0 };
-        let (transitions, [.., columns], mut total) = (tape.scores(&node).0.clone(), self.network.labels.word_columns(), 0.0);
-        for (root, gold) in encoded.targets.iter().filter_map(|(root, targets)| Some((root, targets.entities.as_ref()?))) {
+        let (transitions, [.., columns], mut total) =
+            (tape.scores(&node).0.clone(), self.network.labels.word_columns(), 0.0);
+        for (root, gold) in
+            encoded.targets.iter().filter_map(|(root, targets)| Some((root, targets.entities.as_ref()?)))
+        {
             let ((scores, slope), rows) = (tape.scores(words), root + 1..root + 1 + gold.len());
             let scores = self.network.entity_scores(scores, rows.clone(), &transitions, 1.0);
             let (loss, by_word, by_step) = loss::chain(&scores.emissions, &scores.transitions, gold);
-            rows.zip(by_word).for_each(|(row, parts)| loss::add_slopes(&mut slope.row_mut(row)[columns.clone()], &parts));
-            (0..columns.len()).for_each(|from| loss::add_slopes(tape.scores(&node).1.row_mut(from), by_step.row(from)));
+            rows.zip(by_word)
+                .for_each(|(row, parts)| loss::add_slopes(&mut slope.row_mut(row)[columns.clone()], &parts));
+            (0..columns.len())
+                .for_each(|from| loss::add_slopes(tape.scores(&node).1.row_mut(from), by_step.row(from)));
             total += loss;
         }
         total
@@ -170,7 +187,7 @@ impl Course for ParserCourse<'_> {
 
     fn variant(&self) -> String {
         let ParserConfig { arc_loss, span_loss, noise, transformer, .. } = self.config;
-format!("{arc_loss:?} {span_loss:?} {noise} {transformer:?}")
+        format!("{arc_loss:?} {span_loss:?} {noise} {transformer:?}")
     }
 
     fn description(&self) -> &Tensors {
@@ -182,17 +199,22 @@ format!("{arc_loss:?} {span_loss:?} {noise} {transformer:?}")
     }
 
     fn start(&self) -> Tensors {
- self.start.values.clone()
+        self.start.values.clone()
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
-        self.lessons.iter().map(|&(corpus, sentence)| Example { corpus, words: sentence.words.len() }).collect()
+        self.lessons
+            .iter()
+            .map(|&(corpus, sentence)| Example { corpus, words: sentence.words.len() })
+            .collect()
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
         let shown = examples.iter().map(|&example| {
-            let ((corpus, sentence), noisy) = (self.lessons[example], random.random::<f32>() < self.config.noise);
-            let sentence = if noisy { Cow::Owned(noise::retype(sentence, random)) } else { Cow::Borrowed(sentence) };
+            let ((corpus, sentence), noisy) =
+                (self.lessons[example], random.random::<f32>() < self.config.noise);
+            let sentence =
+                if noisy { Cow::Owned(noise::retype(sentence, random)) } else { Cow::Borrowed(sentence) };
             (self.index.targets(corpus, &sentence), sentence)
         });
         let (targets, sentences): (Vec<_>, Vec<_>) = shown.unzip();

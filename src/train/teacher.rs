@@ -29,7 +29,8 @@ pub struct Teacher<'a> {
 impl<'a> Teacher<'a> {
     pub fn load(path: &Path, run: &'a Run, lane: &'a Lane) -> Result<Self> {
         let context = || format!("cannot load the teacher {}", path.display());
-        let (tensors, card) = Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
+        let (tensors, card) =
+            Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
         let (checksum, credits) = (tensors.checksum(), card.credits.clone());
         let model = Arc::new(Model::from_tensors(&tensors, card, None).with_context(context)?);
         let job = Job::new(Analyser { name: "teacher".into(), model, grammar: None }, Options::default())?;
@@ -41,15 +42,25 @@ impl<'a> Teacher<'a> {
     }
 
     /// `content` gets each run of `items`, and `text` tells runs apart.
-    fn label<T>(&self, name: &str, items: &[T], text: impl Fn(&T) -> &str, content: impl Fn(&[T]) -> Content) -> Result<Vec<Sentence>> {
+    fn label<T>(
+        &self,
+        name: &str,
+        items: &[T],
+        text: impl Fn(&T) -> &str,
+        content: impl Fn(&[T]) -> Content,
+    ) -> Result<Vec<Sentence>> {
         let (mut labelled, mut rest) = (Vec::new(), items);
         while !rest.is_empty() {
             let (mut count, mut bytes, mut key) = (0, 0, self.checksum);
             while count < rest.len() && bytes < SHARD_BYTES {
                 let text = text(&rest[count]);
-                (count, bytes, key) = (count + 1, bytes + text.len(), xxh3_64_with_seed(text.as_bytes(), key));
+                (count, bytes, key) =
+                    (count + 1, bytes + text.len(), xxh3_64_with_seed(text.as_bytes(), key));
             }
-            let (shard, path) = (rest.split_off(..count).unwrap_or_default(), self.run.checkpoints.join(format!("labels-{key:016x}.conllu")));
+            let (shard, path) = (
+                rest.split_off(..count).unwrap_or_default(),
+                self.run.checkpoints.join(format!("labels-{key:016x}.conllu")),
+            );
             if !path.exists() {
                 let mut file = String::new();
                 for (number, sentence) in (1..).zip(predict(self.lane, &self.job, content(shard))?) {
@@ -58,7 +69,8 @@ impl<'a> Teacher<'a> {
                 format::write_whole(&path, file.as_bytes())?;
             }
             for mut sentence in format::read_file(&path, conllu::read)? {
-                conllu::read_extras(&mut sentence, self.layers().contains(&Layer::Entities)).with_context(|| format!("in {}", path.display()))?;
+                conllu::read_extras(&mut sentence, self.layers().contains(&Layer::Entities))
+                    .with_context(|| format!("in {}", path.display()))?;
                 sentence.comments.retain(|comment| comment.starts_with("# newpar"));
                 sentence.words.shrink_to_fit();
                 labelled.push(sentence);
@@ -75,12 +87,19 @@ impl<'a> Teacher<'a> {
     }
 
     pub fn fill(&self, corpus: &mut Corpus) -> Result<()> {
-        let missing: Vec<Layer> = self.layers().iter().copied().filter(|&layer| layer != Layer::Tokens && !corpus.has(layer)).collect();
+        let missing: Vec<Layer> = self
+            .layers()
+            .iter()
+            .copied()
+            .filter(|&layer| layer != Layer::Tokens && !corpus.has(layer))
+            .collect();
         if missing.is_empty() {
             return Ok(());
         }
         // Words are joined by tabs, since the same text may be divided in two ways.
-        let keyed = corpus.sentences.iter().map(|sentence| (sentence.words.iter().flat_map(|word| [&word.form, "\t"]).collect::<String>(), sentence));
+        let keyed = corpus.sentences.iter().map(|sentence| {
+            (sentence.words.iter().flat_map(|word| [&word.form, "\t"]).collect::<String>(), sentence)
+        });
         let content = |keyed: &[(String, &Sentence)]| bare(keyed.iter().map(|entry| entry.1));
         let labelled = self.label(&corpus.name, &keyed.collect::<Vec<_>>(), |entry| &entry.0, content)?;
         for (sentence, mut labelled) in corpus.sentences.iter_mut().zip(labelled) {

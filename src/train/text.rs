@@ -30,10 +30,15 @@ pub fn sample(path: &Path, kind: TextKind, words: Option<usize>) -> Result<Vec<S
 /// Sentences and words, by the default model where they are not given.
 pub fn segment(lane: &Lane, kind: TextKind, paragraphs: &[String]) -> Result<Vec<Sentence>> {
     let (sentences, mut found) = ((kind != TextKind::Text).then_some(SentenceMode::Lines), Vec::new());
-    let job = Job::new(Models::default_only()?, Options { layers: Some(Vec::new()), sentences, ..Options::default() })?;
+    let job = Job::new(
+        Models::default_only()?,
+        Options { layers: Some(Vec::new()), sentences, ..Options::default() },
+    )?;
     for paragraphs in paragraphs.chunks(10_000) {
         let content = match kind {
-            TextKind::Tokens => Content::Tokens(paragraphs.iter().map(|line| line.split_whitespace().map(Into::into).collect()).collect()),
+            TextKind::Tokens => Content::Tokens(
+                paragraphs.iter().map(|line| line.split_whitespace().map(Into::into).collect()).collect(),
+            ),
             _ => Content::Text(paragraphs.join("\n\n")),
         };
         found.extend(predict(lane, &job, content)?);
@@ -41,7 +46,11 @@ pub fn segment(lane: &Lane, kind: TextKind, paragraphs: &[String]) -> Result<Vec
     Ok(found)
 }
 
-fn read_paragraphs(mut lines: Lines<format::Reader>, json: bool, kind: TextKind) -> Result<Vec<String>, ReadError> {
+fn read_paragraphs(
+    mut lines: Lines<format::Reader>,
+    json: bool,
+    kind: TextKind,
+) -> Result<Vec<String>, ReadError> {
     let mut text = String::new();
     while lines.advance()? {
         if !json {

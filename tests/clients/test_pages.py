@@ -72,11 +72,18 @@ def test_a_long_sentence_scrolls_inside_a_narrow_page(page, url):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_entities_are_listed_when_a_reply_has_them(page, url):
-    sentence = {"words": [{"id": 1, "text": "Oslo"}], "entities": [{"label": "LOC", "text": "Oslo"}]}
-    page.route("**/v1/analyze", lambda route: route.fulfill(json={"documents": [{"sentences": [sentence]}]}))
+def test_entities_and_surprisal_are_shown(page, url):
     page.goto(url)
+    page.fill("#text", "We flew to Oslo.")
     expect(page.locator("#entities td")).to_have_text(["Oslo", "LOC"])
+    expect(page.locator("#surprisal span")).to_have_text(["We", "flew", "to", "Oslo", "."])
+    heights = [bar.bounding_box()["height"] for bar in page.locator("#surprisal .bar").all()]
+    assert heights[3] > 2 * heights[2]
+    page.check("#confidence")
+    page.select_option("#model", "en-lm")
+    expect(page.locator("#dependency")).to_be_hidden()
+    expect(page.locator("#surprisal")).to_be_visible()
+    assert "v1/score" in copied(page, "#copy-curl")
 
 
 def test_a_key_is_asked_for_and_the_model_can_be_switched(page, tmp_path):

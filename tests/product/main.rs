@@ -2,12 +2,18 @@
 
 mod adapters;
 mod command_line;
+#[cfg(feature = "train")]
+mod distillation;
+mod entities;
 mod grammars;
 mod hard_inputs;
+mod induction;
 mod inference;
 mod limits;
 mod operations;
 mod requests;
+mod scoring;
+mod shipped;
 mod support;
 #[cfg(feature = "train")]
 mod training;

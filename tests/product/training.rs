@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{failure, fixture, output, run, treeline};
+use crate::support::{failure, fixture, number, output, run, treeline};
 
 const SMALL: &str = "language = 'en'
     segmenter.encoder = { width = 32, blocks = 1 }
@@ -16,7 +16,7 @@ const SMALL: &str = "language = 'en'
 ";
 
 /// The arguments that train `folder/tiny.model` on these corpora.
-fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
+pub fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
     let path = |name: &str| folder.join(name).display().to_string();
     std::fs::write(path("tiny.toml"), format!("{SMALL}train = [{corpora}]")).unwrap();
     [
@@ -33,8 +33,17 @@ fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
     .into()
 }
 
-fn borrowed(arguments: &[String]) -> Vec<&str> {
+pub fn borrowed(arguments: &[String]) -> Vec<&str> {
     arguments.iter().map(String::as_str).collect()
+}
+
+/// Of `folder/tiny.model` on a fixture.
+pub fn f1(folder: &Path, gold: &str, metric: &str) -> f64 {
+    let scores = output(
+        &["eval", "--json", &fixture(gold), "--models", folder.to_str().unwrap(), "--model", "tiny"],
+        "",
+    );
+    number(&serde_json::from_str::<Value>(&scores).unwrap()["metrics"][metric]["f1"])
 }
 
 #[test]
@@ -52,9 +61,7 @@ fn each_corpus_teaches_the_layers_it_has() {
         ("tiny.conllu", &["Sentences", "Words", "AllTags", "Lemmas", "LAS"][..]),
         ("tiny.ptb", &["Brackets"]),
     ] {
-        let scores = output(&["eval", "--json", &fixture(gold), "--models", models, "--model", "tiny"], "");
-        let scores: Value = serde_json::from_str(&scores).unwrap();
-        metrics.iter().for_each(|&metric| assert_eq!(scores["metrics"][metric]["f1"], 1.0, "{metric}"));
+        metrics.iter().for_each(|&metric| assert_eq!(f1(folder.path(), gold, metric), 1.0, "{metric}"));
     }
     output(&borrowed(&arguments(folder.path(), "{ trees = 'tiny.ptb' }")), "");
     let parse = ["parse", "--models", models, "--model", "tiny", "--layers"];

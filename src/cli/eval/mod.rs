@@ -68,9 +68,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let (gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
     if arguments.unlabelled {
- ensure!(format == AnnotationFormat::Brackets, "`--unlabelled` scores phrase trees, and the gold file has none");
- return unlabelled::run(&arguments, &gold, &lane);
- }
+        ensure!(
+            format == AnnotationFormat::Brackets,
+            "`--unlabelled` scores phrase trees, and the gold file has none"
+        );
+        return unlabelled::run(&arguments, &gold, &lane);
+    }
     let report = match (&arguments.system, &arguments.model) {
         (Some(system), _) => {
             evaluate(format, &gold, &read_annotated(system, Some(format))?.0, &arguments.ignore_labels)?
@@ -81,8 +84,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 _ if arguments.perplexity => {
                     let (perplexity, impossible) = model_perplexity(&lane, &analyser, &gold)?;
                     return print(match arguments.json {
-                        true => format!("{:#}\n", serde_json::json!({"perplexity": perplexity, "impossible": impossible})),
-                        false => format!("Perplexity {perplexity:.2}, leaving out {impossible} sentences of probability zero\n"),
+                        true => format!(
+                            "{:#}\n",
+                            serde_json::json!({"perplexity": perplexity, "impossible": impossible})
+                        ),
+                        false => format!(
+                            "Perplexity {perplexity:.2}, leaving out {impossible} sentences of probability zero\n"
+                        ),
                     });
                 }
                 _ if arguments.calibration => {
@@ -107,14 +115,19 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 fn run_pairs(arguments: &Arguments, file: &[u8], lane: &Lane) -> Result<()> {
     let pairs = pairs::read(file).map_err(|cause| FileError::Read(arguments.gold.clone(), cause))?;
-    let name = arguments.model.as_deref().context("minimal pairs are judged by a `--model`, such as en-lm")?;
+    let name =
+        arguments.model.as_deref().context("minimal pairs are judged by a `--model`, such as en-lm")?;
     let report = judge_pairs(lane, &arguments.engine.folders.get(name)?, &pairs)?;
     if arguments.json {
         return print(serde_json::to_string_pretty(&report)? + "\n");
     }
     let parts = if arguments.breakdown { &report.by_paradigm } else { &report.by_phenomenon };
     let rows = parts.iter().filter(|(name, _)| !name.is_empty()).map(|(name, share)| (name.as_str(), share));
-    print(rows.chain([("All", &report.accuracy)]).map(|(name, share)| format!("{:6.2}  {name}\n", 100.0 * share)).collect::<String>())
+    print(
+        rows.chain([("All", &report.accuracy)])
+            .map(|(name, share)| format!("{:6.2}  {name}\n", 100.0 * share))
+            .collect::<String>(),
+    )
 }
 
 fn table<'a>(title: &str, rows: impl Iterator<Item = (&'a str, &'a Score)>) -> String {

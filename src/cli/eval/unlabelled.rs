@@ -15,23 +15,41 @@ pub fn run(arguments: &Arguments, gold: &[Sentence], lane: &Lane) -> Result<()> 
         Some(analyser) => parse_by_seed(lane, analyser, gold, arguments.decoder, arguments.perplexity)?,
         None => {
             // An induced symbol such as `T-12` has no function tag to strip.
-            let read = |path: &std::path::PathBuf| Ok(brackets::read(&read_bytes(path)?[..]).map_err(|cause| FileError::Read(path.clone(), cause))?);
-            let runs = arguments.system.iter().chain(&arguments.other_runs).map(read).collect::<Result<Vec<_>>>()?;
-            (runs.first().context("give a system's trees, or a `--model`")?.clone(), if runs.len() > 1 { runs } else { Vec::new() })
+            let read = |path: &std::path::PathBuf| {
+                Ok(brackets::read(&read_bytes(path)?[..])
+                    .map_err(|cause| FileError::Read(path.clone(), cause))?)
+            };
+            let runs =
+                arguments.system.iter().chain(&arguments.other_runs).map(read).collect::<Result<Vec<_>>>()?;
+            (
+                runs.first().context("give a system's trees, or a `--model`")?.clone(),
+                if runs.len() > 1 { runs } else { Vec::new() },
+            )
         }
     };
     let report = score_unlabelled(gold, &system, &seeds)?;
     if let Some(path) = &arguments.report {
-        let (name, card) = analyser.map_or(("System".into(), Default::default()), |analyser| (analyser.name.clone(), analyser.card().clone()));
+        let (name, card) = analyser.map_or(("System".into(), Default::default()), |analyser| {
+            (analyser.name.clone(), analyser.card().clone())
+        });
         write_whole(path, page(&name, &card, gold, &system, &report)?.as_bytes())?;
     }
     print(if arguments.json { serde_json::to_string_pretty(&report)? + "\n" } else { table(&report) })
 }
 
 fn table(report: &Unlabelled) -> String {
-    let mut text = format!("{:18}{}|    All | Corpus\n", "Sentence-level F1", LENGTHS[..4].iter().map(|longest| format!("|  <= {longest} ")).collect::<String>());
+    let mut text = format!(
+        "{:18}{}|    All | Corpus\n",
+        "Sentence-level F1",
+        LENGTHS[..4].iter().map(|longest| format!("|  <= {longest} ")).collect::<String>()
+    );
     for row in &report.rows {
-        let figures: String = row.sentence_f1.iter().chain([&row.corpus_f1]).map(|share| format!(" |{:7.2}", 100.0 * share)).collect();
+        let figures: String = row
+            .sentence_f1
+            .iter()
+            .chain([&row.corpus_f1])
+            .map(|share| format!(" |{:7.2}", 100.0 * share))
+            .collect();
         text += &format!("{:17}{figures}\n", row.name);
     }
     text.push('\n');

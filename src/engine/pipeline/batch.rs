@@ -121,7 +121,15 @@ pub(super) struct Batcher<'a> {
 
 impl<'a> Batcher<'a> {
     pub fn new(segmented: &'a Arc<Segmented>) -> Self {
-        Self { segmented, batches: Vec::new(), parts: Vec::new(), id: None, sentences: Vec::new(), size: 0, words: 0 }
+        Self {
+            segmented,
+            batches: Vec::new(),
+            parts: Vec::new(),
+            id: None,
+            sentences: Vec::new(),
+            size: 0,
+            words: 0,
+        }
     }
 
     pub fn open(&mut self, id: Option<String>) {
@@ -129,7 +137,13 @@ impl<'a> Batcher<'a> {
     }
 
     pub fn push(&mut self, start: usize, sentence: Pending) {
-        if self.size >= if self.words < BATCH_WORDS && self.segmented.job.grammar.is_none() { MAX_BATCH_COST } else { BATCH_COST } {
+        if self.size
+            >= if self.words < BATCH_WORDS && self.segmented.job.grammar.is_none() {
+                MAX_BATCH_COST
+            } else {
+                BATCH_COST
+            }
+        {
             if !self.sentences.is_empty() {
                 self.close(0, false);
             }

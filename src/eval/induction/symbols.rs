@@ -15,7 +15,9 @@ pub struct Meetings<'a>(pub BTreeMap<&'a str, BTreeMap<&'a str, usize>>);
 impl<'a> FromIterator<[&'a str; 2]> for Meetings<'a> {
     fn from_iter<I: IntoIterator<Item = [&'a str; 2]>>(pairs: I) -> Self {
         let mut meetings = Self(BTreeMap::new());
-        pairs.into_iter().for_each(|[symbol, gold]| *meetings.0.entry(symbol).or_default().entry(gold).or_default() += 1);
+        pairs
+            .into_iter()
+            .for_each(|[symbol, gold]| *meetings.0.entry(symbol).or_default().entry(gold).or_default() += 1);
         meetings
     }
 }
@@ -49,7 +51,11 @@ pub fn of_words<'a>(gold: &'a [Sentence], system: &'a [Sentence]) -> Meetings<'a
 pub fn of_phrases<'a>(gold: &'a [Sentence], system: &'a [Sentence]) -> Meetings<'a> {
     let of_tree = |(gold, system): (&'a Sentence, &'a Sentence)| {
         system.constituents.iter().flatten().filter(|own| own.last > own.first).map(|own| {
-            let same = gold.constituents.iter().flatten().find(|gold| (gold.first, gold.last) == (own.first, own.last));
+            let same = gold
+                .constituents
+                .iter()
+                .flatten()
+                .find(|gold| (gold.first, gold.last) == (own.first, own.last));
             [own.label.as_str(), same.map_or(NO_PHRASE, |gold| gold.label.as_str())]
         })
     };

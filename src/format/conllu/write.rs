@@ -99,14 +99,19 @@ fn push_misc(out: &mut String, word: &Word, has_entities: bool, entity: Option<(
     ];
     let fresh = probabilities.iter().filter_map(|&(name, prob)| Some((name, prob?)));
     let outdated = |item: &str| {
-        fresh.clone().any(|(name, _)| item.starts_with(name)) || (has_entities && (item.starts_with(ENTITY) || item.starts_with(ENTITY_PROB)))
+        fresh.clone().any(|(name, _)| item.starts_with(name))
+            || (has_entities && (item.starts_with(ENTITY) || item.starts_with(ENTITY_PROB)))
     };
     let start = out.len();
     let mut push = |parts: &[&str]| {
         out.extend((out.len() > start).then_some('|'));
         out.extend(parts.iter().copied());
     };
-    word.misc.iter().flat_map(|misc| misc.split('|')).filter(|item| !outdated(item)).for_each(|item| push(&[item]));
+    word.misc
+        .iter()
+        .flat_map(|misc| misc.split('|'))
+        .filter(|item| !outdated(item))
+        .for_each(|item| push(&[item]));
     if let Some((entity, begins)) = entity {
         push(&[ENTITY, if begins { "B-" } else { "I-" }, &entity.label]);
     }

@@ -106,5 +106,6 @@ pub fn draw(sentence: &Sentence) -> Canvas {
         canvas.arrowhead([to, base]);
         canvas.text([middle, y + 3.5], Style::Relation, &arc.label);
     }
+    canvas.entities(sentence, |word| centres[word]);
     canvas
 }

@@ -4,12 +4,15 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthChar;
 
+use crate::doc::Sentence;
+
 #[derive(Clone, Copy)]
 pub enum Style {
     Word,
     Tag,
     Relation,
     Phrase,
+    Entity,
 }
 
 impl Style {
@@ -17,7 +20,7 @@ impl Style {
         match self {
             Self::Word => 15.0,
             Self::Phrase => 13.0,
-            Self::Tag | Self::Relation => 11.0,
+            Self::Tag | Self::Relation | Self::Entity => 11.0,
         }
     }
 
@@ -26,6 +29,7 @@ impl Style {
             Self::Word => r#"class="word""#,
             Self::Tag => r#"class="tag" fill-opacity="0.7""#,
             Self::Relation => r#"class="relation""#,
+            Self::Entity => r#"class="entity" font-weight="bold""#,
             Self::Phrase => r#"class="phrase" font-weight="bold""#,
         }
     }
@@ -83,6 +87,24 @@ impl Canvas {
 
     pub fn line(&mut self, path: std::fmt::Arguments) {
         self.push(format_args!(r#"<path d="{path}" fill="none" stroke="currentColor" stroke-width="0.9"/>"#));
+    }
+
+    /// A bracket with a label under the words of each entity, below all else.
+    pub fn entities(&mut self, sentence: &Sentence, centre: impl Fn(usize) -> f32) {
+        let y = self.size[1] + 8.0;
+        for entity in sentence.entities.iter().flatten() {
+            let edge = |id: usize, side: f32| {
+                centre(id - 1) + side * Style::Word.width(&sentence.words[id - 1].form) / 2.0
+            };
+            let (left, right, label) =
+                (edge(entity.first, -1.0), edge(entity.last, 1.0), with_doubt(&entity.label, entity.prob));
+            self.line(format_args!("M{left:.1} {:.1}v4H{right:.1}v-4", y - 4.0));
+            self.text(
+                [((left + right) / 2.0).max(Style::Entity.width(&label) / 2.0), y + 13.0],
+                Style::Entity,
+                &label,
+            );
+        }
     }
 
     /// An arrowhead that points down.

@@ -76,5 +76,6 @@ pub fn draw(sentence: &Sentence, phrases: &[Constituent]) -> Canvas {
             }
         }
     }
+    canvas.entities(sentence, |word| nodes[phrases.len() + word].x);
     canvas
 }

@@ -65,7 +65,8 @@ impl<'a> Chart<'a> {
         }
         for width in 2..gaps {
             let (columns, spans) = (chart.columns(width), gaps - width);
-            let (mut pairs, mut values) = (Matrix::scratch(spans, columns.len()), Matrix::scratch(spans, phrases));
+            let (mut pairs, mut values) =
+                (Matrix::scratch(spans, columns.len()), Matrix::scratch(spans, phrases));
             (0..spans).for_each(|start| chart.sum_pairs((start, start + width), pairs.row_mut(start)));
             let (a, b) = (pairs.whole(), pcfg.by_children.block(columns, 0..phrases));
             SmallProduct { out: values.corner_mut(0, 0), a, b, scale: 1.0, accumulate: false }.dispatch();
@@ -91,7 +92,8 @@ impl<'a> Chart<'a> {
     fn set(&mut self, (start, end): (usize, usize), values: &[f32], scale: f64) {
         let peak = values[simd::argmax(values)];
         if peak > 0.0 && scale > FORBIDDEN {
-            (self.peaks[[start, end]], self.scales[[start, end]]) = (peak.into(), scale + f64::from(peak.ln()));
+            (self.peaks[[start, end]], self.scales[[start, end]]) =
+                (peak.into(), scale + f64::from(peak.ln()));
             let row = self.row(start, end);
             for (cell, value) in self.cells.row_mut(row).iter_mut().zip(values) {
                 *cell = if *value > NEGLIGIBLE * peak { value / peak } else { 0.0 };
@@ -102,19 +104,25 @@ impl<'a> Chart<'a> {
     /// Visits each kind of children that the span has: its block among the span's pairs, its splits, their
     /// weights, and their left cells times those weights.
     #[inline(always)]
-    fn for_each_kind(&self, (start, end): (usize, usize), mut visit: impl FnMut(Block, Range<usize>, &[f32], &Matrix)) {
+    fn for_each_kind(
+        &self,
+        (start, end): (usize, usize),
+        mut visit: impl FnMut(Block, Range<usize>, &[f32], &Matrix),
+    ) {
         let (origin, top) = (self.columns(end - start).start, self.tops[[start, end]]);
         for (mut block, gaps) in self.pcfg.blocks().into_iter().zip(splits(start, end)) {
             if (block.columns.start == self.columns(2).start) != (end - start == 2) {
                 continue;
             }
             block.columns = block.columns.start - origin..block.columns.end - origin;
-            let (mut lefts, mut weights) = (Matrix::scratch(gaps.len(), self.cells.cols()), Matrix::scratch(1, gaps.len()));
+            let (mut lefts, mut weights) =
+                (Matrix::scratch(gaps.len(), self.cells.cols()), Matrix::scratch(1, gaps.len()));
             for (index, gap) in gaps.clone().enumerate() {
                 let weight = ((self.scales[[start, gap]] + self.scales[[gap, end]] - top) as f32).exp();
                 let weight = if weight > NEGLIGIBLE { weight } else { 0.0 };
                 weights.data_mut()[index] = weight;
-                for (out, value) in lefts.row_mut(index).iter_mut().zip(self.cells.row(self.row(start, gap))) {
+                for (out, value) in lefts.row_mut(index).iter_mut().zip(self.cells.row(self.row(start, gap)))
+                {
                     *out = weight * value;
                 }
             }
@@ -126,22 +134,29 @@ impl<'a> Chart<'a> {
         let scales = (start + 1..end).map(|gap| self.scales[[start, gap]] + self.scales[[gap, end]]);
         self.tops[[start, end]] = scales.fold(FORBIDDEN, f64::max);
         vectorized!({
-            self.for_each_kind((start, end), #[inline(always)] |block, gaps, _, lefts| {
-                let out = &mut pairs[block.columns];
-                if gaps.is_empty() {
-                    return out.fill(0.0);
-                }
-                let first = self.row(gaps.start, end);
-                let mut b = self.cells.block(first..first + gaps.len(), 0..block.stride);
-                b.row_stride *= self.scales.size();
-                let a = lefts.block(0..gaps.len(), 0..block.lefts).transposed();
-                SmallProduct { out: (out, block.stride), a, b, scale: 1.0, accumulate: false }.dispatch();
-            })
+            self.for_each_kind(
+                (start, end),
+                #[inline(always)]
+                |block, gaps, _, lefts| {
+                    let out = &mut pairs[block.columns];
+                    if gaps.is_empty() {
+                        return out.fill(0.0);
+                    }
+                    let first = self.row(gaps.start, end);
+                    let mut b = self.cells.block(first..first + gaps.len(), 0..block.stride);
+                    b.row_stride *= self.scales.size();
+                    let a = lefts.block(0..gaps.len(), 0..block.lefts).transposed();
+                    SmallProduct { out: (out, block.stride), a, b, scale: 1.0, accumulate: false }.dispatch();
+                },
+            )
         });
     }
 
     fn rooted(&self) -> f32 {
-        simd::dot(self.pcfg.root.data(), &self.cells.row(self.row(0, self.words.len()))[..self.pcfg.nonterminals()])
+        simd::dot(
+            self.pcfg.root.data(),
+            &self.cells.row(self.row(0, self.words.len()))[..self.pcfg.nonterminals()],
+        )
     }
 
     /// The logarithm of the sum over all trees of their probability, times the exponential of their spans' bias.
@@ -154,13 +169,20 @@ impl<'a> Chart<'a> {
         let (pcfg, gaps, phrases) = (self.pcfg, self.scales.size(), self.pcfg.nonterminals());
         let mut slopes = Matrix::zeros(self.cells.rows(), self.cells.cols());
         let total = self.rooted().max(f32::MIN_POSITIVE);
-        slopes.row_mut(self.row(0, gaps - 1)).iter_mut().zip(pcfg.root.data()).for_each(|(slope, share)| *slope = share / total);
+        slopes
+            .row_mut(self.row(0, gaps - 1))
+            .iter_mut()
+            .zip(pcfg.root.data())
+            .for_each(|(slope, share)| *slope = share / total);
         for width in (2..gaps).rev() {
             let (columns, spans) = (self.columns(width), gaps - width);
-            let (mut by_value, mut by_pair) = (Matrix::zeros(spans, phrases), Matrix::scratch(spans, columns.len()));
+            let (mut by_value, mut by_pair) =
+                (Matrix::zeros(spans, phrases), Matrix::scratch(spans, columns.len()));
             for (start, end) in (0..spans).zip(width..).filter(|&span| self.scales[span.into()] > FORBIDDEN) {
                 let (row, peak) = (self.row(start, end), self.peaks[[start, end]] as f32);
-                for ((out, slope), cell) in by_value.row_mut(start).iter_mut().zip(slopes.row(row)).zip(self.cells.row(row)) {
+                for ((out, slope), cell) in
+                    by_value.row_mut(start).iter_mut().zip(slopes.row(row)).zip(self.cells.row(row))
+                {
                     *out = if slope * cell > NEGLIGIBLE { slope / peak } else { 0.0 };
                 }
             }
@@ -174,34 +196,48 @@ impl<'a> Chart<'a> {
                 self.pass_to_children((start, start + width), &by_pair, &mut slopes);
             }
         }
-        vectorized!({ slopes.data_mut().iter_mut().zip(self.cells.data()).for_each(|(slope, cell)| *slope *= cell) });
+        vectorized!({
+            slopes.data_mut().iter_mut().zip(self.cells.data()).for_each(|(slope, cell)| *slope *= cell)
+        });
         let posterior = Posterior { symbols: slopes, gaps };
         if let Some(counts) = counts {
             simd::add_to(&mut counts.root, posterior.of((0, gaps - 1)));
-            counts.words.extend(self.words.iter().enumerate().map(|(at, &word)| (word, posterior.of((at, at + 1)).into())));
+            counts.words.extend(
+                self.words.iter().enumerate().map(|(at, &word)| (word, posterior.of((at, at + 1)).into())),
+            );
         }
         posterior
     }
 
     fn pass_to_children(&self, (start, end): (usize, usize), by_pair: &Matrix, slopes: &mut Matrix) {
         vectorized!({
-            self.for_each_kind((start, end), #[inline(always)] |block, gaps, weights, lefts| {
-                let mut b = by_pair.block(start..start + 1, block.columns.clone());
-                (b.rows, b.cols, b.row_stride) = (block.lefts, block.stride, block.stride);
-                let (out, stride) = slopes.corner_mut(self.row(gaps.start, end), 0);
-                let (out, a) = ((out, stride * self.scales.size()), lefts.block(0..gaps.len(), 0..block.lefts));
-                SmallProduct { out, a, b, scale: 1.0, accumulate: true }.dispatch();
-                for (gap, weight) in gaps.zip(weights).filter(|(_, weight)| **weight > 0.0) {
-                    let right = &self.cells.row(self.row(gap, end))[..block.stride];
-                    let rows = by_pair.row(start)[block.columns.clone()].chunks_exact(block.stride);
-                    // A symbol that its cell lacks has no probability, whatever its slope.
-                    for ((slope, row), &left) in slopes.row_mut(self.row(start, gap)).iter_mut().zip(rows).zip(self.cells.row(self.row(start, gap))) {
-                        if left > 0.0 {
-                            *slope += weight * simd::dot(row, right);
+            self.for_each_kind(
+                (start, end),
+                #[inline(always)]
+                |block, gaps, weights, lefts| {
+                    let mut b = by_pair.block(start..start + 1, block.columns.clone());
+                    (b.rows, b.cols, b.row_stride) = (block.lefts, block.stride, block.stride);
+                    let (out, stride) = slopes.corner_mut(self.row(gaps.start, end), 0);
+                    let (out, a) =
+                        ((out, stride * self.scales.size()), lefts.block(0..gaps.len(), 0..block.lefts));
+                    SmallProduct { out, a, b, scale: 1.0, accumulate: true }.dispatch();
+                    for (gap, weight) in gaps.zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                        let right = &self.cells.row(self.row(gap, end))[..block.stride];
+                        let rows = by_pair.row(start)[block.columns.clone()].chunks_exact(block.stride);
+                        // A symbol that its cell lacks has no probability, whatever its slope.
+                        for ((slope, row), &left) in slopes
+                            .row_mut(self.row(start, gap))
+                            .iter_mut()
+                            .zip(rows)
+                            .zip(self.cells.row(self.row(start, gap)))
+                        {
+                            if left > 0.0 {
+                                *slope += weight * simd::dot(row, right);
+                            }
                         }
                     }
-                }
-            })
+                },
+            )
         });
     }
 }

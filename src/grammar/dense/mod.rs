@@ -55,7 +55,9 @@ pub struct Counts {
 
 fn normalise(scores: &mut Matrix) {
     let cols = scores.cols();
-    scores.data_mut().chunks_exact_mut(cols).for_each(|row| drop(Softmax::new_mut(row).dispatch()));
+    for row in scores.data_mut().chunks_exact_mut(cols) {
+        Softmax::new_mut(row).dispatch();
+    }
     vectorized!({ scores.data_mut().iter_mut().for_each(|share| *share = simd::max(*share, FLOOR)) });
 }
 
@@ -67,7 +69,9 @@ impl Pcfg {
         let [root, rules, emissions] = scores;
         let mut pcfg = Self { root, emissions, by_parent: Matrix::default(), by_children: Matrix::default() };
         let mut by_parent = Matrix::zeros(rules.rows().next_multiple_of(LANES), pcfg.blocks()[3].columns.end);
-        for (parent, (given, own)) in (0..rules.rows()).flat_map(|parent| pcfg.runs().map(move |run| (parent, run))) {
+        for (parent, (given, own)) in
+            (0..rules.rows()).flat_map(|parent| pcfg.runs().map(move |run| (parent, run)))
+        {
             by_parent.row_mut(parent)[own..][..given.len()].copy_from_slice(&rules.row(parent)[given]);
         }
         (pcfg.by_children, pcfg.by_parent) = (by_parent.transposed(), by_parent);
@@ -135,7 +139,9 @@ impl Pcfg {
                     let (shares, rates) = (self.by_parent.row(parent), counts.rules.row(parent));
                     let total = simd::dot(shares, rates);
                     for (given, own) in self.runs() {
-                        for ((slope, share), rate) in slope[given].iter_mut().zip(&shares[own..]).zip(&rates[own..]) {
+                        for ((slope, share), rate) in
+                            slope[given].iter_mut().zip(&shares[own..]).zip(&rates[own..])
+                        {
                             *slope = share * (total - rate);
                         }
                     }
@@ -143,7 +149,11 @@ impl Pcfg {
             }),
             _ => {
                 for (tag, slope) in slope.chunks_exact_mut(self.emissions.cols()).enumerate() {
-                    expect(slope, self.emissions.row(tag), counts.words.iter().map(|(_, tags)| tags[tag]).sum());
+                    expect(
+                        slope,
+                        self.emissions.row(tag),
+                        counts.words.iter().map(|(_, tags)| tags[tag]).sum(),
+                    );
                     counts.words.iter().for_each(|(word, tags)| slope[*word as usize] -= tags[tag]);
                 }
             }

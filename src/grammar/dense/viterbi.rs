@@ -23,7 +23,11 @@ impl Pcfg {
         let mut cells = Matrix::scratch(gaps * gaps, blocks[0].stride.max(blocks[3].stride));
         cells.data_mut().fill(f32::NEG_INFINITY);
         for (start, &word) in words.iter().enumerate() {
-            cells.row_mut(start * gaps + start + 1).iter_mut().zip(self.emitting(word)).for_each(|(cell, share)| *cell = share.ln());
+            cells
+                .row_mut(start * gaps + start + 1)
+                .iter_mut()
+                .zip(self.emitting(word))
+                .for_each(|(cell, share)| *cell = share.ln());
         }
         let mut pairs = vec![0.0; rules.rows()];
         for (start, end) in (2..gaps).flat_map(|width| (0..gaps - width).zip(width..)) {
@@ -31,16 +35,24 @@ impl Pcfg {
                 pairs.fill(f32::NEG_INFINITY);
                 for gap in start + 1..end {
                     let block = Self::block_at(&blocks, [start, gap, end]);
-                    for (pairs, &left) in pairs[block.columns.clone()].chunks_exact_mut(block.stride).zip(cells.row(start * gaps + gap)) {
+                    for (pairs, &left) in pairs[block.columns.clone()]
+                        .chunks_exact_mut(block.stride)
+                        .zip(cells.row(start * gaps + gap))
+                    {
                         raise(pairs, left, cells.row(gap * gaps + end));
                     }
                 }
                 for (pair, &score) in pairs.iter().enumerate().filter(|(_, score)| score.is_finite()) {
-                    raise(cells.row_mut(start * gaps + end), score + bias[[start, end]] as f32, rules.row(pair));
+                    raise(
+                        cells.row_mut(start * gaps + end),
+                        score + bias[[start, end]] as f32,
+                        rules.row(pair),
+                    );
                 }
             });
         }
-        let rooted: Vec<f32> = self.root.data().iter().zip(cells.row(gaps - 1)).map(|(share, cell)| share.ln() + cell).collect();
+        let rooted: Vec<f32> =
+            self.root.data().iter().zip(cells.row(gaps - 1)).map(|(share, cell)| share.ln() + cell).collect();
         let mut derivation = Derivation { phrases: Vec::new(), tags: vec![0; words.len()] };
         let mut open = vec![((0, words.len()), simd::argmax(&rooted))];
         while let Some(((start, end), symbol)) = open.pop() {
@@ -51,9 +63,17 @@ impl Pcfg {
             derivation.phrases.push(((start, end), symbol));
             let mut best = (f32::NEG_INFINITY, start + 1, 0, 0);
             for gap in start + 1..end {
-                let (block, lefts, rights) = (Self::block_at(&blocks, [start, gap, end]), cells.row(start * gaps + gap), cells.row(gap * gaps + end));
-                for (left, right) in (0..block.lefts).flat_map(|left| (0..block.stride).map(move |right| (left, right))) {
-                    let score = lefts[left] + rights[right] + rules.row(block.columns.start + left * block.stride + right)[symbol];
+                let (block, lefts, rights) = (
+                    Self::block_at(&blocks, [start, gap, end]),
+                    cells.row(start * gaps + gap),
+                    cells.row(gap * gaps + end),
+                );
+                for (left, right) in
+                    (0..block.lefts).flat_map(|left| (0..block.stride).map(move |right| (left, right)))
+                {
+                    let score = lefts[left]
+                        + rights[right]
+                        + rules.row(block.columns.start + left * block.stride + right)[symbol];
                     best = if score > best.0 { (score, gap, left, right) } else { best };
                 }
             }

@@ -34,6 +34,8 @@ pub struct Header {
     /// The probability that a sentence is one word, which no tree of the grammar is.
     pub lone_share: f64,
     pub bias: Bias,
+    /// What punctuation adds to a span's share of the votes, in the tree of minimum risk.
+    pub votes: Bias,
     /// The draws that estimate a compound grammar's probabilities.
     pub samples: usize,
 }
@@ -51,41 +53,62 @@ impl Induced {
         let header: Header = tensors.json(NAME)?;
         header.shape.check().map_err(|cause| TensorError::invalid(NAME, cause))?;
         let sizes = [header.seeds, header.samples, header.words.len()];
-        if sizes.contains(&0) || header.counts.len() != header.words.len() || !(0.0..1.0).contains(&header.lone_share) {
+        if sizes.contains(&0)
+            || header.counts.len() != header.words.len()
+            || !(0.0..1.0).contains(&header.lone_share)
+        {
             return Err(TensorError::invalid(NAME, "it needs a seed, a sample, and a count for each word"));
         }
-        let seeds = (0..header.seeds).map(|index| Seed::load(&header, index, tensors).map(Arc::new)).collect::<Result<_, _>>()?;
+        let seeds = (0..header.seeds)
+            .map(|index| Seed::load(&header, index, tensors).map(Arc::new))
+            .collect::<Result<_, _>>()?;
         Ok(Self { lexicon: Arc::new(Lexicon::new(&header.words)), header: Arc::new(header), seeds })
     }
 
     /// The tree of one word or more, with each span's probability unless one seed's Viterbi tree is all that is wanted.
     pub fn parse(&self, seen: &Seen, decoder: Decoder, confidence: bool) -> (Derivation, Scores) {
-        let (words, bias, share) = (&seen.words[..], seen.bias(self.header.bias), (self.seeds.len() as f64).recip());
+        let (words, bias, share) =
+            (&seen.words[..], seen.bias(self.header.bias), (self.seeds.len() as f64).recip());
         let (mut votes, mut marginals) = (Scores::filled(bias.size(), 0.0), Scores::filled(bias.size(), 0.0));
         if let [word] = words {
             return (self.seeds[0].grammar(words).lone_word(*word), Scores::filled(2, 1.0));
         } else if let ([seed], Decoder::Viterbi, false) = (&self.seeds[..], decoder, confidence) {
             return (seed.grammar(words).viterbi(words, &bias), marginals);
         }
-        let best = |scores| Spans::binary(scores).best().unwrap_or_default().into_iter().filter(|(start, end)| end - start > 1);
+        let best = |scores| {
+            Spans::binary(scores)
+                .best()
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|(start, end)| end - start > 1)
+        };
         let posteriors = self.seeds.iter().map(|seed| {
             let pcfg = seed.grammar(words);
             let posterior = Chart::inside(&pcfg, words, Some(&bias), false).outside(None);
-            let (spans, derivation) = (posterior.spans(), (decoder == Decoder::Viterbi).then(|| pcfg.viterbi(words, &bias)));
-            marginals = Scores::from_fn(bias.size(), |start, end| marginals[[start, end]] + share * spans[[start, end]]);
+            let (spans, derivation) =
+                (posterior.spans(), (decoder == Decoder::Viterbi).then(|| pcfg.viterbi(words, &bias)));
+            marginals = Scores::from_fn(bias.size(), |start, end| {
+                marginals[[start, end]] + share * spans[[start, end]]
+            });
             let tree: Vec<Span> = match &derivation {
                 Some(derivation) => derivation.phrases.iter().map(|phrase| phrase.0).collect(),
                 None => best(spans).collect(),
             };
-            tree.into_iter().for_each(|span| votes[span.into()] += 1.0);
+            tree.into_iter().for_each(|span| votes[span.into()] += share);
             (posterior, derivation)
         });
         let (first, derivation) = posteriors.collect::<Vec<_>>().swap_remove(0);
         let average = || {
-            // A whole tree's probabilities are worth less than one vote, so they only break ties.
-            let scores = Scores::from_fn(bias.size(), |start, end| votes[[start, end]] + marginals[[start, end]] / bias.size() as f64);
+            // A lone seed votes with its probabilities. Among several, those only break ties.
+            let (extra, weight) = (seen.bias(self.header.votes), if self.seeds.len() == 1 { 1.0 } else { 1e-3 });
+            let scores = Scores::from_fn(bias.size(), |start, end| {
+                (1.0 - weight) * votes[[start, end]] + weight * marginals[[start, end]] + extra[[start, end]]
+            });
             let symbol = |span| simd::argmax(first.of(span));
-            Derivation { phrases: best(scores).map(|span| (span, symbol(span))).collect(), tags: (0..words.len()).map(|at| symbol((at, at + 1))).collect() }
+            Derivation {
+                phrases: best(scores).map(|span| (span, symbol(span))).collect(),
+                tags: (0..words.len()).map(|at| symbol((at, at + 1))).collect(),
+            }
         };
         (derivation.filter(|_| self.seeds.len() == 1).unwrap_or_else(average), marginals)
     }
@@ -97,11 +120,24 @@ impl Induced {
             false => self.parse(seen, task.decoder.unwrap_or_default(), task.confidence),
         };
         sentence.words.iter_mut().for_each(|word| word.xpos = Some(PUNCTUATION_TAG.into()));
-        seen.ids.iter().zip(tags).for_each(|(id, tag)| sentence.words[id - 1].xpos = Some(format!("T-{}", tag + 1).into()));
+        seen.ids
+            .iter()
+            .zip(tags)
+            .for_each(|(id, tag)| sentence.words[id - 1].xpos = Some(format!("T-{}", tag + 1).into()));
         let phrase = |((start, end), symbol): (Span, usize)| {
-            let (first, last) = if end - start == seen.ids.len() { (1, sentence.words.len()) } else { (seen.ids[start], seen.ids[end - 1]) };
+            let (first, last) = if end - start == seen.ids.len() {
+                (1, sentence.words.len())
+            } else {
+                (seen.ids[start], seen.ids[end - 1])
+            };
             let prob = task.confidence.then(|| marginals[[start, end]].min(1.0) as f32);
-            Constituent { label: format!("NT-{}", symbol + 1).into(), first, last, prob, ..Constituent::default() }
+            Constituent {
+                label: format!("NT-{}", symbol + 1).into(),
+                first,
+                last,
+                prob,
+                ..Constituent::default()
+            }
         };
         let mut phrases: Vec<_> = phrases.into_iter().map(phrase).collect();
         link_parents(&mut phrases);
@@ -113,13 +149,20 @@ impl Induced {
         let Header { counts, lone_share, samples, .. } = &*self.header;
         let log_prob = match seen.words[..] {
             [] => return Err("the sentence has only punctuation, which the grammar does not see".into()),
-            [word] => (lone_share * (counts[word as usize] as f64 + 1.0) / counts.iter().map(|&count| count as f64 + 1.0).sum::<f64>()).ln(),
+            [word] => (lone_share * (counts[word as usize] as f64 + 1.0)
+                / counts.iter().map(|&count| count as f64 + 1.0).sum::<f64>())
+            .ln(),
             _ => {
-                let each: Vec<f64> = self.seeds.iter().map(|seed| seed.log_prob(&seen.words, allowed, *samples)).collect();
+                let each: Vec<f64> =
+                    self.seeds.iter().map(|seed| seed.log_prob(&seen.words, allowed, *samples)).collect();
                 log_sum(each.into_iter()) + ((1.0 - lone_share) / self.seeds.len() as f64).ln()
             }
         };
-        if log_prob > FORBIDDEN { Ok(log_prob.min(0.0)) } else { Err("its probability is too small to work out".into()) }
+        if log_prob > FORBIDDEN {
+            Ok(log_prob.min(0.0))
+        } else {
+            Err("its probability is too small to work out".into())
+        }
     }
 }
 
@@ -134,7 +177,10 @@ impl Annotator for Induced {
 
     fn abilities(&self) -> Vec<Ability> {
         let latent = (self.header.shape.form == Form::Compound).then_some(Ability::Latent);
-        [Ability::Confidence, Ability::Decoder, Ability::SentenceScores, Ability::TreeScores].into_iter().chain(latent).collect()
+        [Ability::Confidence, Ability::Decoder, Ability::SentenceScores, Ability::TreeScores]
+            .into_iter()
+            .chain(latent)
+            .collect()
     }
 
     fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
@@ -144,10 +190,20 @@ impl Annotator for Induced {
                 self.add_tree(sentence, &seen, task);
             }
             if task.likelihood {
-                sentence.likelihood = Some(Box::new(Likelihood { log_prob: self.log_prob(&seen, None), words: seen.words.len(), surprisals: None }));
+                sentence.likelihood = Some(Box::new(Likelihood {
+                    log_prob: self.log_prob(&seen, None),
+                    words: seen.words.len(),
+                    surprisals: None,
+                }));
             }
             // Without words, the belief is the prior.
-            let mean = || if seen.words.is_empty() { vec![0.0; self.header.shape.latent] } else { std::mem::take(&mut self.seeds[0].belief(&seen.words)[0]) };
+            let mean = || {
+                if seen.words.is_empty() {
+                    vec![0.0; self.header.shape.latent]
+                } else {
+                    std::mem::take(&mut self.seeds[0].belief(&seen.words)[0])
+                }
+            };
             sentence.latent = task.latent.then(mean);
         }
     }
@@ -167,13 +223,21 @@ impl Annotator for Induced {
     fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
         let seen = self.lexicon.see(sentence);
         let gap = |id: usize| seen.ids.partition_point(|&kept| kept < id);
-        let given: std::collections::BTreeSet<Span> = sentence.constituents.iter().flatten().map(|phrase| (gap(phrase.first), gap(phrase.last + 1))).collect();
-        let allowed = |start, end| if given.iter().any(|&span| crosses(span, (start, end))) { FORBIDDEN } else { 0.0 };
+        let given: std::collections::BTreeSet<Span> = sentence
+            .constituents
+            .iter()
+            .flatten()
+            .map(|phrase| (gap(phrase.first), gap(phrase.last + 1)))
+            .collect();
+        let allowed =
+            |start, end| if given.iter().any(|&span| crosses(span, (start, end))) { FORBIDDEN } else { 0.0 };
         self.log_prob(&seen, Some(&Scores::from_fn(seen.ids.len() + 1, allowed)))
     }
 
     fn members(&self) -> Vec<Box<dyn Annotator>> {
-        let alone = |seed: &Arc<Seed>| Box::new(Self { seeds: vec![seed.clone()], ..self.clone() }) as Box<dyn Annotator>;
+        let alone = |seed: &Arc<Seed>| {
+            Box::new(Self { seeds: vec![seed.clone()], ..self.clone() }) as Box<dyn Annotator>
+        };
         self.seeds.iter().filter(|_| self.seeds.len() > 1).map(alone).collect()
     }
 }

@@ -67,37 +67,64 @@ fn matrix(layout: &mut Layout, name: String, shape: [usize; 2], role: Role) -> P
 
 fn linear(layout: &mut Layout, name: String, shape: [usize; 2]) -> Linear {
     let init = Init::Uniform { limit: (shape[0] as f32).sqrt().recip() };
-    Linear { weight: matrix(layout, format!("{name}.weight"), shape, Role::Weight), bias: layout.param(format!("{name}.bias"), [1, shape[1]], Role::Small, init) }
+    Linear {
+        weight: matrix(layout, format!("{name}.weight"), shape, Role::Weight),
+        bias: layout.param(format!("{name}.bias"), [1, shape[1]], Role::Small, init),
+    }
 }
 
 impl Network {
     pub fn new(name: &str, shape: Shape, words: usize) -> Self {
-        let (Shape { form, nonterminals, preterminals, width, latent, lstm }, mut layout) = (shape, Layout::default());
-        let arrays = [("root", 1, nonterminals), ("rules", nonterminals, (nonterminals + preterminals).pow(2)), ("words", preterminals, words)];
+        let (Shape { form, nonterminals, preterminals, width, latent, lstm }, mut layout) =
+            (shape, Layout::default());
+        let arrays = [
+            ("root", 1, nonterminals),
+            ("rules", nonterminals, (nonterminals + preterminals).pow(2)),
+            ("words", preterminals, words),
+        ];
         let scorers = arrays.map(|(array, rows, outputs)| {
             let (neural, deep) = (form != Form::Scalar, form != Form::Scalar && array != "rules");
-            let symbols = matrix(&mut layout, format!("{name}.{array}"), [rows, if neural { width } else { outputs }], Role::Small);
+            let symbols = matrix(
+                &mut layout,
+                format!("{name}.{array}"),
+                [rows, if neural { width } else { outputs }],
+                Role::Small,
+            );
             let mut linear = |part: &str, shape| linear(&mut layout, format!("{name}.{array}.{part}"), shape);
             let inner = if deep { width } else { outputs };
             Scorer {
                 symbols: (symbols, rows),
                 first: neural.then(|| linear("first", [width, inner])),
                 latent: (form == Form::Compound).then(|| linear("latent", [latent, inner])),
-                residuals: (0..if deep { 2 } else { 0 }).map(|block| [0, 1].map(|half| linear(&format!("{block}.{half}"), [width; 2]))).collect(),
+                residuals: (0..if deep { 2 } else { 0 })
+                    .map(|block| [0, 1].map(|half| linear(&format!("{block}.{half}"), [width; 2])))
+                    .collect(),
                 last: deep.then(|| linear("last", [width, outputs])),
             }
         });
         let inference = (form == Form::Compound).then(|| {
             let vectors = matrix(&mut layout, format!("{name}.inference"), [words, lstm], Role::Table);
             let parts = [("input", 4 * lstm), ("state", 4 * lstm), ("belief", 2 * latent)];
-            Inference(vectors, ["forward", "backward"].map(|way| parts.map(|(part, outputs)| linear(&mut layout, format!("{name}.{way}.{part}"), [lstm, outputs]))))
+            Inference(
+                vectors,
+                ["forward", "backward"].map(|way| {
+                    parts.map(|(part, outputs)| {
+                        linear(&mut layout, format!("{name}.{way}.{part}"), [lstm, outputs])
+                    })
+                }),
+            )
         });
         Self { layout, scorers, inference }
     }
 
     /// For each sentence, the means and then the log-variances of its vector. Only a compound grammar has them.
-    pub fn believe<'a, B: Backend>(&self, nn: &mut B, sentences: impl Iterator<Item = &'a [u32]>) -> Option<B::Rows> {
-        let (Inference(table, ways), mut words, mut sequences) = (self.inference.as_ref()?, Bags::default(), Sequences::default());
+    pub fn believe<'a, B: Backend>(
+        &self,
+        nn: &mut B,
+        sentences: impl Iterator<Item = &'a [u32]>,
+    ) -> Option<B::Rows> {
+        let (Inference(table, ways), mut words, mut sequences) =
+            (self.inference.as_ref()?, Bags::default(), Sequences::default());
         for sentence in sentences {
             sequences.push(sentence.len());
             sentence.iter().for_each(|&word| words.push([word]));

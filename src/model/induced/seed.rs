@@ -41,9 +41,9 @@ impl Seed {
     fn grammar_at(&self, vector: &[f32]) -> Arc<Pcfg> {
         match self {
             Self::Plain(pcfg) => pcfg.clone(),
-            Self::Compound(network, weights) => {
-                Arc::new(Pcfg::new(network.scores(&mut { weights }, Some((&Matrix::from_slice(1, vector.len(), vector), 1)))))
-            }
+            Self::Compound(network, weights) => Arc::new(Pcfg::new(
+                network.scores(&mut { weights }, Some((&Matrix::from_slice(1, vector.len(), vector), 1))),
+            )),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::doc::{Sentence, Text, plain_quote};
 /// The first entry of every vocabulary. No word is in capitals, so none can be taken for a class.
 pub const UNKNOWN: &str = "UNKNOWN";
 
-/// What is added to the log-weight of a span. The start and the end of the sentence count as marks.
+/// What is added to the score of a span. The start and the end of the sentence count as marks.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Bias {
@@ -23,7 +23,11 @@ pub struct Bias {
 }
 
 pub fn is_punctuation(form: &str) -> bool {
-    let mark = |c: char| matches!(c, '`' | '$') || (c.general_category_group() == GeneralCategoryGroup::Punctuation && !matches!(c, '%' | '&' | '@'));
+    let mark = |c: char| {
+        matches!(c, '`' | '$')
+            || (c.general_category_group() == GeneralCategoryGroup::Punctuation
+                && !matches!(c, '%' | '&' | '@'))
+    };
     form.chars().all(mark) || matches!(form, "-LRB-" | "-RRB-" | "-LSB-" | "-RSB-" | "-LCB-" | "-RCB-")
 }
 
@@ -37,7 +41,9 @@ pub fn entries(form: &str, first: bool) -> [Text; 2] {
         word.extend((!goes_on).then_some(if in_number { 'N' } else { character }));
     }
     let ending = word.char_indices().nth_back(1).map_or("", |(at, _)| &word[at..]);
-    let class = [UNKNOWN, if !first && form.starts_with(char::is_uppercase) { " NAME" } else { ending }].into_iter().collect();
+    let class = [UNKNOWN, if !first && form.starts_with(char::is_uppercase) { " NAME" } else { ending }]
+        .into_iter()
+        .collect();
     [word, class]
 }
 
@@ -63,9 +69,13 @@ impl Lexicon {
 
     pub fn see(&self, sentence: &Sentence) -> Seen {
         let (ids, form) = (kept_ids(sentence), |id: usize| sentence.words[id - 1].form.as_str());
-        let entry = |&id: &usize| entries(form(id), id == ids[0]).iter().find_map(|entry| self.0.get(entry).copied()).unwrap_or(0);
+        let entry = |&id: &usize| {
+            entries(form(id), id == ids[0]).iter().find_map(|entry| self.0.get(entry).copied()).unwrap_or(0)
+        };
         // These marks join words more often than they part them.
-        let parts = |&[before, after]: &[usize; 2]| (before + 1..after).any(|id| !matches!(form(id), "-" | "/" | "'" | "’" | "$" | "#"));
+        let parts = |&[before, after]: &[usize; 2]| {
+            (before + 1..after).any(|id| !matches!(form(id), "-" | "/" | "'" | "’" | "$" | "#"))
+        };
         let marks = [true].into_iter().chain(ids.array_windows().map(parts)).chain([true]).collect();
         Seen { words: ids.iter().map(entry).collect(), marks, ids }
     }
@@ -95,9 +105,13 @@ mod tests {
 
     #[test]
     fn numbers_capitals_and_unknown_words_find_their_entries() {
-        assert_eq!(["1,234.5", "1980s", "10-Year"].map(|form| entries(form, true)[0].clone()), ["N", "Ns", "N-year"]);
+        assert_eq!(
+            ["1,234.5", "1980s", "10-Year"].map(|form| entries(form, true)[0].clone()),
+            ["N", "Ns", "N-year"]
+        );
         let lexicon = Lexicon::new(&[UNKNOWN, "the", "UNKNOWN NAME", "UNKNOWNed"].map(Text::from));
-        let seen = lexicon.see(&Sentence::from_words("The Rex , glorped - x .".split(' ').map(Word::new).collect()));
+        let seen =
+            lexicon.see(&Sentence::from_words("The Rex , glorped - x .".split(' ').map(Word::new).collect()));
         assert_eq!((&seen.words[..], &seen.ids[..]), (&[1, 2, 3, 0][..], &[1, 2, 4, 6][..]));
         let bias = seen.bias(Bias { crossing: -4.0, between: 2.0, rightward: 1.0 });
         assert_eq!([[0, 2], [1, 3], [1, 4], [2, 4]].map(|span| bias[span]), [3.0, -4.0, 1.0, 3.0]);

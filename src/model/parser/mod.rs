@@ -42,12 +42,14 @@ impl From<[f32; 5]> for Temperatures {
 
 impl Temperatures {
     pub fn store(self, tensors: &mut Tensors) {
-        tensors.insert_list(TEMPERATURES, &[self.tags, self.heads, self.relations, self.phrases, self.entities]);
+        tensors
+            .insert_list(TEMPERATURES, &[self.tags, self.heads, self.relations, self.phrases, self.entities]);
     }
 
     /// One that was not fitted, for want of dev data or of the layer, is one.
     fn load(tensors: &Tensors) -> Result<Self, TensorError> {
-        let stored: Vec<f32> = tensors.shape(TEMPERATURES).map_or(Ok(Vec::new()), |_| tensors.list(TEMPERATURES))?;
+        let stored: Vec<f32> =
+            tensors.shape(TEMPERATURES).map_or(Ok(Vec::new()), |_| tensors.list(TEMPERATURES))?;
         match stored.iter().all(|temperature| (0.01..100.0).contains(temperature)) {
             true => Ok(std::array::from_fn(|kind| stored.get(kind).copied().unwrap_or(1.0)).into()),
             false => Err(TensorError::invalid(TEMPERATURES, "they must be from 0.01 to 100")),
@@ -98,8 +100,11 @@ impl Parser {
 
     fn analyze_together(&self, sentences: &mut [&mut Sentence], task: &Task) {
         let encoded = self.encode(sentences.iter().map(|sentence| &**sentence));
-        let (tags, entities) = (Layer::TAGS.iter().any(|&layer| task.wants(layer)), task.wants(Layer::Entities));
-        if let Some(mut scores) = (tags || entities).then(|| self.network.score_words(&mut &self.weights, &encoded.rows)).flatten() {
+        let (tags, entities) =
+            (Layer::TAGS.iter().any(|&layer| task.wants(layer)), task.wants(Layer::Entities));
+        if let Some(mut scores) =
+            (tags || entities).then(|| self.network.score_words(&mut &self.weights, &encoded.rows)).flatten()
+        {
             if tags {
                 self.add_tags(&mut scores, &encoded, sentences, task);
             }
@@ -125,8 +130,21 @@ impl Annotator for Parser {
     fn layers(&self) -> Vec<Layer> {
         let labels = &self.network.labels;
         let [upos, xpos, feats] = labels.tags.each_ref().map(Vec::len);
-        let sizes = [labels.edit_classes, upos, xpos, feats, labels.entities.len(), labels.relations.len(), labels.phrases.len()];
-        Layer::PREDICTED.into_iter().zip(sizes).filter(|&(_, size)| size > 0).map(|(layer, _)| layer).collect()
+        let sizes = [
+            labels.edit_classes,
+            upos,
+            xpos,
+            feats,
+            labels.entities.len(),
+            labels.relations.len(),
+            labels.phrases.len(),
+        ];
+        Layer::PREDICTED
+            .into_iter()
+            .zip(sizes)
+            .filter(|&(_, size)| size > 0)
+            .map(|(layer, _)| layer)
+            .collect()
     }
 
     fn abilities(&self) -> Vec<Ability> {
@@ -136,7 +154,8 @@ impl Annotator for Parser {
     fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
         /// Enough rows for efficient products, and few enough to stay in the cache.
         const PASS_ROWS: usize = 256;
-        passes(sentences, PASS_ROWS, |sentence| sentence.words.len() + 1).for_each(|pass| self.analyze_together(pass, task));
+        passes(sentences, PASS_ROWS, |sentence| sentence.words.len() + 1)
+            .for_each(|pass| self.analyze_together(pass, task));
     }
 
     fn cost(&self, words: usize, task: &Task) -> usize {
@@ -154,7 +173,8 @@ impl Annotator for Parser {
     /// Of its phrase tree, or else of its dependency tree.
     fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
         let encoded = self.encode(std::iter::once(sentence));
-        let score = if sentence.constituents.is_some() { Self::score_phrases } else { Self::score_dependencies };
+        let score =
+            if sentence.constituents.is_some() { Self::score_phrases } else { Self::score_dependencies };
         score(self, &encoded, sentence).map(|log_prob| log_prob.min(0.0))
     }
 }

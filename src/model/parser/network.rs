@@ -11,8 +11,8 @@ use crate::doc::{Text, Word};
 use crate::model::entities::{self, EntityScores};
 use crate::model::vocabulary::{Hidden, Pieces, Position, Spelling, Vocabulary};
 use crate::nn::{
-    Activation, Backend, Bags, Init, Param, Role, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Layout, Linear, Matrix,
-    Sequences, TensorError, Tensors,
+    Activation, Backend, Bags, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout,
+    Linear, Matrix, Param, Role, Sequences, TensorError, Tensors,
 };
 use crate::simd::LANES;
 
@@ -84,8 +84,16 @@ pub struct PhraseHeads {
 pub fn positions(words: &[Word]) -> impl Iterator<Item = Position<'_>> {
     let words = words.iter().map(|word| {
         let form = word.form.as_str();
-        let clitic = form.strip_prefix(['n', 'N']).unwrap_or(form).strip_prefix(['\'', '’']).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        Position { form, context: 0, attached: clitic || form.starts_with(['.', ',', ';', ':', '!', '?', '%', ')']) }
+        let clitic = form
+            .strip_prefix(['n', 'N'])
+            .unwrap_or(form)
+            .strip_prefix(['\'', '’'])
+            .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        Position {
+            form,
+            context: 0,
+            attached: clitic || form.starts_with(['.', ',', ';', ':', '!', '?', '%', ')']),
+        }
     });
     std::iter::once(Position { form: "", context: 1, attached: false }).chain(words)
 }
@@ -132,7 +140,8 @@ impl Network {
             labels: Classifier::new(&mut layout, "parser.phrases", width, head_width, labels.phrases.len()),
         });
         let tags = entities::tag_count(&labels.entities);
-        let entity_transitions = (tags > 0).then(|| layout.param("parser.entities", [tags; 2], Role::Small, Init::Constant(0.0)));
+        let entity_transitions =
+            (tags > 0).then(|| layout.param("parser.entities", [tags; 2], Role::Small, Init::Constant(0.0)));
         Ok(Self { layout, labels, vocabulary, encoder, words, entity_transitions, dependencies, phrases })
     }
 
@@ -145,7 +154,8 @@ impl Network {
         let (mut input, mut spelling) = (EncoderInput::default(), Spelling::default());
         for words in sentences {
             input.sequences.push(words.len() + 1);
-            positions(words).for_each(|position| self.vocabulary.push(&mut input, &mut spelling, position, hide()));
+            positions(words)
+                .for_each(|position| self.vocabulary.push(&mut input, &mut spelling, position, hide()));
         }
         (self.encoder.encode(nn, &input), input.sequences)
     }
@@ -157,14 +167,23 @@ impl Network {
 
     /// The score of each entity tag after each.
     pub fn entity_transitions<B: Backend>(&self, nn: &mut B) -> Option<B::Rows> {
-        self.entity_transitions.map(|table| nn.embed(table, &Bags::each_of(entities::tag_count(&self.labels.entities))))
+        self.entity_transitions
+            .map(|table| nn.embed(table, &Bags::each_of(entities::tag_count(&self.labels.entities))))
     }
 
     /// For the sentence whose words have these rows of the word scores.
-    pub fn entity_scores(&self, scores: &Matrix, rows: Range<usize>, transitions: &Matrix, temperature: f32) -> EntityScores {
+    pub fn entity_scores(
+        &self,
+        scores: &Matrix,
+        rows: Range<usize>,
+        transitions: &Matrix,
+        temperature: f32,
+    ) -> EntityScores {
         let ([.., columns], scale) = (self.labels.word_columns(), temperature.recip());
         let mut emissions = Vec::with_capacity(rows.len() * columns.len());
-        rows.for_each(|row| emissions.extend(scores.row(row)[columns.clone()].iter().map(|score| f64::from(score * scale))));
+        rows.for_each(|row| {
+            emissions.extend(scores.row(row)[columns.clone()].iter().map(|score| f64::from(score * scale)))
+        });
         EntityScores::new(emissions, square(transitions, 0..columns.len(), temperature))
     }
 }

@@ -18,7 +18,13 @@ pub fn tags_of(word: &Word) -> [&str; 3] {
 }
 
 impl Parser {
-    pub(super) fn add_tags(&self, scores: &mut Matrix, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
+    pub(super) fn add_tags(
+        &self,
+        scores: &mut Matrix,
+        encoded: &Encoded,
+        sentences: &mut [&mut Sentence],
+        task: &Task,
+    ) {
         let labels = &self.network.labels;
         let (columns, kept) = (labels.word_columns(), COLUMNS.map(|(_, column)| task.keeps(column)));
         for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
@@ -62,10 +68,21 @@ impl Parser {
         }
     }
 
-    pub(super) fn add_entities(&self, scores: &Matrix, encoded: &Encoded, sentences: &mut [&mut Sentence], task: &Task) {
+    pub(super) fn add_entities(
+        &self,
+        scores: &Matrix,
+        encoded: &Encoded,
+        sentences: &mut [&mut Sentence],
+        task: &Task,
+    ) {
         let Some(transitions) = self.network.entity_transitions(&mut &self.weights) else { return };
         for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
-            let scores = self.network.entity_scores(scores, rows.start + 1..rows.end, &transitions, self.temperatures.entities);
+            let scores = self.network.entity_scores(
+                scores,
+                rows.start + 1..rows.end,
+                &transitions,
+                self.temperatures.entities,
+            );
             let entities = sentence.entities.insert(scores.best(&self.network.labels.entities));
             if task.confidence {
                 scores.add_probabilities(entities, &self.network.labels.entities);

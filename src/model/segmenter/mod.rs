@@ -16,7 +16,8 @@ pub use units::{Abbreviations, Breaks, Gap, Unit, Units};
 use super::vocabulary::{Hidden, Pieces, Spelling, Vocabulary};
 use crate::doc::{MultiwordToken, NO_SPACE_AFTER, Sentence, Word};
 use crate::nn::{
-    Activation, Backend, Encoder, EncoderInput, EncoderShape, Layout, Linear, TensorError, Tensors, Weights, Windows,
+    Activation, Backend, Encoder, EncoderInput, EncoderShape, Layout, Linear, TensorError, Tensors, Weights,
+    Windows,
 };
 use crate::simd;
 
@@ -109,7 +110,10 @@ impl Segmenter {
             return range.clone().step_by(PASS).map(pass).collect();
         }
         // A transformer sees all that it is given, so a paragraph is always divided in the same places.
-        let mut start = units.list[..range.start].iter().rposition(|unit| unit.gap == Gap::Break).map_or(0, |last| last + 1);
+        let mut start = units.list[..range.start]
+            .iter()
+            .rposition(|unit| unit.gap == Gap::Break)
+            .map_or(0, |last| last + 1);
         let mut passes: Vec<[Range<usize>; 2]> = Vec::new();
         for paragraph in units.list[start..].split_inclusive(|unit| unit.gap == Gap::Break) {
             for pass in Windows::cover(paragraph.len(), PASS / 2, false) {
@@ -118,7 +122,9 @@ impl Segmenter {
                     _ if own.end <= range.start => {}
                     _ if own.start >= range.end => return passes,
                     // Short paragraphs share a pass, in which each is a sequence of its own.
-                    Some([shared, all]) if own.start == start && all.len() + seen.len() <= PASS / 2 => (shared.end, all.end) = (own.end, seen.end),
+                    Some([shared, all]) if own.start == start && all.len() + seen.len() <= PASS / 2 => {
+                        (shared.end, all.end) = (own.end, seen.end)
+                    }
                     _ => passes.push([own, seen]),
                 }
             }

@@ -50,7 +50,12 @@ impl Packed {
     }
 
     /// `offset` is 0, or 128 for unsigned codes.
-    fn pack<T: Copy + Default + Into<f32>, const DITHER: bool>(values: &[T], inverses: &[f32], scales: Vec<f32>, offset: u8) -> Self {
+    fn pack<T: Copy + Default + Into<f32>, const DITHER: bool>(
+        values: &[T],
+        inverses: &[f32],
+        scales: Vec<f32>,
+        offset: u8,
+    ) -> Self {
         let cols = scales.len();
         let (mut packed, zeros) = (Self::blank(values.len() / cols, scales), vec![T::default(); cols]);
         let (steps, offsets) = (packed.depth.div_ceil(QUAD), u32::from_ne_bytes([offset; QUAD]));
@@ -63,7 +68,14 @@ impl Packed {
                     let (part, count) = (start..cols.min(start + PANEL), PANEL.min(cols - start));
                     let out = &mut quads[start * steps + step * PANEL..][..count];
                     let rows = [0, 1, 2, 3].map(|index| &row(index)[part.clone()]);
-                    pack_quads::<T, DITHER>(out, &mut packed.code_sums[part.clone()], rows, &inverses[part.clone()], &noise[part], offsets);
+                    pack_quads::<T, DITHER>(
+                        out,
+                        &mut packed.code_sums[part.clone()],
+                        rows,
+                        &inverses[part.clone()],
+                        &noise[part],
+                        offsets,
+                    );
                 }
             }
         });
@@ -95,10 +107,16 @@ fn pack_quads<T: Copy + Into<f32>, const DITHER: bool>(
     offsets: u32,
 ) {
     let values = rows[0].iter().zip(rows[1]).zip(rows[2]).zip(rows[3]);
-    for (((out, sum), (inverse, noise)), (((&a, &b), &c), &d)) in out.iter_mut().zip(sums).zip(inverses.iter().zip(noise)).zip(values) {
+    for (((out, sum), (inverse, noise)), (((&a, &b), &c), &d)) in
+        out.iter_mut().zip(sums).zip(inverses.iter().zip(noise)).zip(values)
+    {
         let (mut quad, mut total) = (0, 0);
         for (index, value) in [a, b, c, d].into_iter().enumerate() {
-            let code = nearest_byte(if DITHER { value.into() * inverse + if index % 2 == 0 { *noise } else { -noise } } else { value.into() * inverse });
+            let code = nearest_byte(if DITHER {
+                value.into() * inverse + if index % 2 == 0 { *noise } else { -noise }
+            } else {
+                value.into() * inverse
+            });
             (quad, total) = (quad | code << (8 * index), total + i32::from(code as i8));
         }
         (*out, *sum) = (quad ^ offsets, *sum + total as f32);
@@ -145,11 +163,18 @@ impl Packed {
     /// `total += leftᵀ · right`.
     pub fn add_outer_products(total: &mut Matrix, left: &Matrix, right: &Matrix) {
         const ZERO: u8 = 128;
-        let (left, right) = (Self::from_floats::<false>(left, super::BYTE_LIMIT, ZERO), Self::from_floats::<true>(right, WEIGHT_LIMIT, 0));
-        let ranges: Vec<_> = left.scales.iter().map(|&step| super::rows::Range { zero: ZERO.into(), step }).collect();
-        let (quads, finish) = (bytemuck::cast_slice(left.quads.data()), Finish { accumulate: true, ..Finish::PLAIN });
-        for (first, out) in (0..).step_by(ROW_BLOCK).zip(total.data_mut().chunks_mut(ROW_BLOCK * right.cols)) {
-            let (quads, ranges) = (&quads[first * left.depth.div_ceil(QUAD)..], &ranges[first..][..out.len() / right.cols]);
+        let (left, right) = (
+            Self::from_floats::<false>(left, super::BYTE_LIMIT, ZERO),
+            Self::from_floats::<true>(right, WEIGHT_LIMIT, 0),
+        );
+        let ranges: Vec<_> =
+            left.scales.iter().map(|&step| super::rows::Range { zero: ZERO.into(), step }).collect();
+        let (quads, finish) =
+            (bytemuck::cast_slice(left.quads.data()), Finish { accumulate: true, ..Finish::PLAIN });
+        for (first, out) in (0..).step_by(ROW_BLOCK).zip(total.data_mut().chunks_mut(ROW_BLOCK * right.cols))
+        {
+            let (quads, ranges) =
+                (&quads[first * left.depth.div_ceil(QUAD)..], &ranges[first..][..out.len() / right.cols]);
             Product { left: Left { quads, ranges, in_panels: true }, right: &right, out, finish }.dispatch();
         }
     }

@@ -41,7 +41,9 @@ fn native() -> [Option<Kernel>; 2] {
 
     #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,avx512vnni")]
     fn vnni(isa: Avx512Isa, product: Product) {
-        product.run::<_, 6, 4>(isa, 0.0, |sums, codes, weights| _mm512_dpbusd_epi32(sums.0, codes.0, weights.0).into());
+        product.run::<_, 6, 4>(isa, 0.0, |sums, codes, weights| {
+            _mm512_dpbusd_epi32(sums.0, codes.0, weights.0).into()
+        });
     }
 
     #[target_feature(enable = "avx2,fma")]

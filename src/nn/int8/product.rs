@@ -58,13 +58,17 @@ impl Product<'_> {
         let (left, rows, cols, steps) = (*left, left.ranges.len(), right.cols, right.depth.div_ceil(QUAD));
         let panels: &[i32] = bytemuck::cast_slice(right.quads.data());
         let stride = if left.in_panels { PANEL } else { 1 };
-        let start = |row: usize| if left.in_panels { row / PANEL * PANEL * steps + row % PANEL } else { row * steps };
+        let start =
+            |row: usize| if left.in_panels { row / PANEL * PANEL * steps + row % PANEL } else { row * steps };
         if rows == 0 || steps == 0 {
             return;
         }
         // The unchecked reads below rest on these.
         assert!(start(rows - 1) + (steps - 1) * stride < left.quads.len());
-        assert!(PANEL.is_multiple_of(VECTORS * ints.len()) && panels.len() == cols.next_multiple_of(PANEL) * steps);
+        assert!(
+            PANEL.is_multiple_of(VECTORS * ints.len())
+                && panels.len() == cols.next_multiple_of(PANEL) * steps
+        );
         for col in (0..cols).step_by(VECTORS * ints.len()) {
             let panel = panels[col / PANEL * PANEL * steps + col % PANEL..].as_ptr();
             for first in (0..rows).step_by(ROWS) {
@@ -77,7 +81,8 @@ impl Product<'_> {
                     let mut weights = [ints.zero(); VECTORS];
                     for vector in 0..VECTORS {
                         // SAFETY: the tile lies within its panel, which has `steps` rows.
-                        weights[vector] = unsafe { ints.load_ptr(panel.add(step * PANEL + vector * ints.len())) };
+                        weights[vector] =
+                            unsafe { ints.load_ptr(panel.add(step * PANEL + vector * ints.len())) };
                     }
                     for row in 0..ROWS {
                         // SAFETY: no row starts later than the last, whose final step was checked.
@@ -108,7 +113,11 @@ impl Product<'_> {
         macro_rules! finish {
             ($vector:ident, $whole:expr) => {{
                 let col = col + $vector * ops.len();
-                let mask = ops.first_n_mask(if $whole { ops.len() } else { cols.saturating_sub(col).min(ops.len()) });
+                let mask = ops.first_n_mask(if $whole {
+                    ops.len()
+                } else {
+                    cols.saturating_sub(col).min(ops.len())
+                });
                 // SAFETY: the mask keeps each access within the `cols` values of a row.
                 unsafe {
                     let scales = ops.load_ptr(right.scales.as_ptr().add(col));
@@ -119,12 +128,19 @@ impl Product<'_> {
                     };
                     for row in 0..ROWS {
                         let Some(range) = ranges.get(first + row) else { break };
-                        let sum = ops.mul_add(ops.splat(offset - range.zero), code_sums, ints.to_float(sums[row][$vector]));
+                        let sum = ops.mul_add(
+                            ops.splat(offset - range.zero),
+                            code_sums,
+                            ints.to_float(sums[row][$vector]),
+                        );
                         let value = ops.mul_add(sum, ops.mul(scales, ops.splat(range.step)), bias);
                         let mut value = ops.max(ops.splat(finish.floor), value);
                         let at = out.as_mut_ptr().wrapping_add((first + row) * cols + col);
                         if finish.accumulate {
-                            value = ops.add(value, if $whole { ops.load_ptr(at) } else { ops.load_ptr_mask(at, mask) });
+                            value = ops.add(
+                                value,
+                                if $whole { ops.load_ptr(at) } else { ops.load_ptr_mask(at, mask) },
+                            );
                         }
                         if $whole { ops.store_ptr(value, at) } else { ops.store_ptr_mask(value, at, mask) }
                     }

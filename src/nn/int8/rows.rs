@@ -24,11 +24,14 @@ pub fn quantize<const DITHER: bool>(values: &[f32], ranges: &mut [Range], codes:
             let step = step(range.step - range.zero, 254.0);
             *range = Range { zero: (-range.zero / step).ceil(), step };
         }
-        for ((row, codes), range) in values.chunks_exact(depth).zip(codes.chunks_exact_mut(stride)).zip(&*ranges) {
+        for ((row, codes), range) in
+            values.chunks_exact(depth).zip(codes.chunks_exact_mut(stride)).zip(&*ranges)
+        {
             let inverse = range.step.recip();
             let noise = if DITHER { dither(inverse, depth) } else { row };
             for ((code, value), noise) in codes.iter_mut().zip(row).zip(noise) {
-                *code = nearest_byte(value * inverse + if DITHER { range.zero + noise } else { range.zero }) as u8;
+                *code = nearest_byte(value * inverse + if DITHER { range.zero + noise } else { range.zero })
+                    as u8;
             }
         }
     });

@@ -6,14 +6,18 @@ use super::*;
 const SHAPES: [[usize; 3]; 5] = [[1, 1, 1], [6, 16, 64], [7, 9, 50], [13, 130, 129], [200, 67, 70]];
 
 fn wave(rows: usize, cols: usize, seed: f32) -> Matrix {
-    let values: Vec<f32> = (0..rows * cols).map(|index| ((index as f32 + seed).powi(2) * 0.37).sin()).collect();
+    let values: Vec<f32> =
+        (0..rows * cols).map(|index| ((index as f32 + seed).powi(2) * 0.37).sin()).collect();
     Matrix::from_slice(rows, cols, &values)
 }
 
 #[test]
 fn every_kernel_is_exact_even_at_the_extremes() {
-    for ([rows, depth, cols], kernel) in SHAPES.iter().flat_map(|&shape| processors::kernels().map(move |kernel| (shape, kernel))) {
-        let weights: Vec<i8> = (0..depth * cols).map(|index| [63, 63, -63, 5, -17][index * index % 7 % 5]).collect();
+    for ([rows, depth, cols], kernel) in
+        SHAPES.iter().flat_map(|&shape| processors::kernels().map(move |kernel| (shape, kernel)))
+    {
+        let weights: Vec<i8> =
+            (0..depth * cols).map(|index| [63, 63, -63, 5, -17][index * index % 7 % 5]).collect();
         let stride = depth.next_multiple_of(4);
         let codes: Vec<u8> = (0..rows * stride).map(|index| [255, 255, 0, 131][index * 3 % 11 % 4]).collect();
         let (quads, bias) = (bytemuck::pod_collect_to_vec(&codes), wave(1, cols, 0.0));
@@ -25,7 +29,8 @@ fn every_kernel_is_exact_even_at_the_extremes() {
             finish: Finish { bias: bias.data(), floor: -100.0, accumulate: true },
         });
         for (row, col) in (0..rows * cols).map(|index| (index / cols, index % cols)) {
-            let term = |k: usize| (i32::from(codes[row * stride + k]) - 3) * i32::from(weights[k * cols + col]);
+            let term =
+                |k: usize| (i32::from(codes[row * stride + k]) - 3) * i32::from(weights[k * cols + col]);
             let sum = (0..depth).map(term).sum::<i32>() as f32;
             assert_eq!(out[row * cols + col], (sum + bias.data()[col]).max(-100.0) + 1.0);
         }
@@ -43,7 +48,8 @@ fn the_three_products_of_training_stay_close_to_floats() {
     };
     for [rows, depth, cols] in SHAPES.into_iter().chain([[5, 200, 3]]) {
         let (input, weight, slope) = (wave(rows, depth, 1.0), wave(depth, cols, 2.0), wave(rows, cols, 3.0));
-        let (mut out, mut by_input, mut by_weight) = (slope.clone(), input.clone(), Matrix::zeros(depth, cols));
+        let (mut out, mut by_input, mut by_weight) =
+            (slope.clone(), input.clone(), Matrix::zeros(depth, cols));
         Packed::new(&weight).multiply::<false>(&input, &mut out, Finish::PLAIN);
         close(&out, input.view(), weight.view());
         Packed::transposed(&weight).multiply::<true>(&slope, &mut by_input, Finish::PLAIN);

@@ -57,7 +57,8 @@ impl Tape<'_> {
                 for (index, (slope, noise)) in slope.data().iter().zip(noise).enumerate() {
                     let (row, spread) = (index / width, width + index % width);
                     by_input.row_mut(row)[index % width] = *slope;
-                    by_input.row_mut(row)[spread] = slope * noise * (self.values[node].row(row)[spread] / 2.0).exp() / 2.0;
+                    by_input.row_mut(row)[spread] =
+                        slope * noise * (self.values[node].row(row)[spread] / 2.0).exp() / 2.0;
                 }
                 self.pass(node, by_input);
             }
@@ -114,7 +115,9 @@ impl Tape<'_> {
             Operation::Gelu(node) => {
                 let mut rates = std::mem::take(&mut self.values[node]);
                 gelu::Derivative.map_mut(rates.data_mut());
-                vectorized!({ slope.data_mut().iter_mut().zip(rates.data()).for_each(|(slope, rate)| *slope *= rate) });
+                vectorized!({
+                    slope.data_mut().iter_mut().zip(rates.data()).for_each(|(slope, rate)| *slope *= rate)
+                });
                 self.pass(node, slope);
             }
             Operation::Add(left, right) => {
@@ -130,7 +133,12 @@ impl Tape<'_> {
 
     fn add_to_layer(&self, layer: Linear, input: &Matrix, slope: &Matrix, params: &mut Gradients) {
         let by_bias = params.0[layer.bias.0].row_mut(0);
-        vectorized!({ (0..slope.rows()).for_each(#[inline(always)] |row| simd::add_to(by_bias, slope.row(row))) });
+        vectorized!({
+            (0..slope.rows()).for_each(
+                #[inline(always)]
+                |row| simd::add_to(by_bias, slope.row(row)),
+            )
+        });
         let by_weight = params.0[layer.weight.0].whole_mut();
         match self.weights.0[layer.weight.0].transposed {
             Some(_) => Packed::add_outer_products(by_weight, input, slope),

@@ -19,8 +19,8 @@ impl Dropout {
     }
 
     pub(super) fn is_off(&self) -> bool {
- self.mask.is_empty()
-}
+        self.mask.is_empty()
+    }
 
     /// The same seed gives the same mask, which is all that the backward pass needs.
     pub(super) fn apply(&self, values: &mut Matrix, seed: u64) {

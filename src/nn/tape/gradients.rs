@@ -46,7 +46,12 @@ impl Gradient {
 
     /// Adds `other` to this, and clears it.
     pub fn absorb(&mut self, other: &mut Self) {
-        vectorized!({ other.drain(#[inline(always)] |row, slopes| simd::add_to(self.row_mut(row), slopes)) });
+        vectorized!({
+            other.drain(
+                #[inline(always)]
+                |row, slopes| simd::add_to(self.row_mut(row), slopes),
+            )
+        });
     }
 
     pub fn squared_norm(&self) -> f32 {

@@ -56,7 +56,8 @@ impl<'a> Tape<'a> {
         let (values, width) = (&self.values[input.0], self.values[input.0].cols() / 2);
         let mut drawn = Matrix::from_slice(values.rows(), width, &noise);
         for (row, unit) in (0..values.rows()).flat_map(|row| (0..width).map(move |unit| (row, unit))) {
-            drawn.row_mut(row)[unit] = values.row(row)[unit] + (values.row(row)[width + unit] / 2.0).exp() * drawn.row(row)[unit];
+            drawn.row_mut(row)[unit] =
+                values.row(row)[unit] + (values.row(row)[width + unit] / 2.0).exp() * drawn.row(row)[unit];
         }
         self.record(Operation::Gaussian(input.0, noise), drawn)
     }
@@ -89,7 +90,9 @@ impl Operation {
             | Self::Convolve(input, ..)
             | Self::Attend(input, ..)
             | Self::Gelu(input)
-            | Self::Summarise(input, ..) | Self::Gaussian(input, _) | Self::Gather(input, _) => *input == node,
+            | Self::Summarise(input, ..)
+            | Self::Gaussian(input, _)
+            | Self::Gather(input, _) => *input == node,
         }
     }
 
@@ -104,7 +107,10 @@ impl Operation {
             | Self::Attend(input, param, _) => ([Some(input), None], Some(param)),
             Self::ScorePairs(sides, param, _) => (sides.map(Some), Some(param)),
             Self::Add(left, right) => ([Some(left), Some(right)], None),
-            Self::Gather(input, _) | Self::Gaussian(input, _) | Self::Gelu(input) | Self::Dropout(input, _) => ([Some(input), None], None),
+            Self::Gather(input, _)
+            | Self::Gaussian(input, _)
+            | Self::Gelu(input)
+            | Self::Dropout(input, _) => ([Some(input), None], None),
         }
     }
 }

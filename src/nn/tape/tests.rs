@@ -5,7 +5,8 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::nn::{
-    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Reading, Tensors, TransformerShape,
+    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Reading, Tensors,
+    TransformerShape,
 };
 
 /// Uses every operation, on sequences shorter than a vector and longer than a tile of queries.
@@ -20,9 +21,21 @@ struct Network {
 
 impl Network {
     fn both() -> [Self; 2] {
- let shape = TransformerShape { pieces: 5, width: 32, layers: 1, hidden: 24, heads: 2, window: 40, absolute_positions: true, causal: false, post_norm: true, gelu: Some(Gelu::Exact), epsilon: 1e-12 };
- [Reading::Table([5, 8]), Reading::Transformer(shape, [0, 1])].map(Self::new)
-}
+        let shape = TransformerShape {
+            pieces: 5,
+            width: 32,
+            layers: 1,
+            hidden: 24,
+            heads: 2,
+            window: 40,
+            absolute_positions: true,
+            causal: false,
+            post_norm: true,
+            gelu: Some(Gelu::Exact),
+            epsilon: 1e-12,
+        };
+        [Reading::Table([5, 8]), Reading::Transformer(shape, [0, 1])].map(Self::new)
+    }
 
     fn new(reading: Reading) -> Self {
         let mut layout = Layout::default();
@@ -59,7 +72,7 @@ impl Network {
         [
             self.pairs.score(nn, &rows, &self.input.sequences),
             self.labels.score(nn, &rows, &[[0, 3], [9, 3], [70, 70]]),
- nn.summarise(&rows, self.lstm, &[2, 3, 5].into_iter().collect(), true),
+            nn.summarise(&rows, self.lstm, &[2, 3, 5].into_iter().collect(), true),
         ]
     }
 
@@ -68,7 +81,11 @@ impl Network {
         let square = |rows: std::ops::Range<usize>| {
             (0..rows.len().pow(2)).map(move |cell| (rows.start + cell / rows.len(), cell % rows.len()))
         };
-        [self.input.sequences.iter().flat_map(square).collect(), square(0..3).collect(), square(0..3).collect()]
+        [
+            self.input.sequences.iter().flat_map(square).collect(),
+            square(0..3).collect(),
+            square(0..3).collect(),
+        ]
     }
 
     /// Half the mean square of each output.

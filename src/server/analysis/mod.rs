@@ -81,7 +81,13 @@ endpoint!(
     "Find sentences and words",
     "Each comes with its offsets in the text."
 );
-endpoint!(tag, "/v1/tag", Tag, "Tag words", "Gives each word its lemma, parts of speech and features, and finds entities.");
+endpoint!(
+    tag,
+    "/v1/tag",
+    Tag,
+    "Tag words",
+    "Gives each word its lemma, parts of speech and features, and finds entities."
+);
 endpoint!(
     parse_dependency,
     "/v1/parse/dependency",
@@ -112,7 +118,9 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
         // A given MISC column is kept as it is, unless entities are asked for by name.
         let given = request.sources.iter().any(|source| matches!(source.content, Content::Sentences(_)));
         let columns = model.column_layers(!given);
-        let fits = |layer: &Layer| request.format != Format::Conllu || endpoint == Endpoint::Constituency || columns.contains(layer);
+        let fits = |layer: &Layer| {
+            request.format != Format::Conllu || endpoint == Endpoint::Constituency || columns.contains(layer)
+        };
         offered.iter().copied().filter(fits).collect()
     });
     let foreign = |layer: &&Layer| {
@@ -129,7 +137,7 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
     if request.options.k.is_some() && request.format != Format::Json {
         return Err(Code::InvalidInput.problem("`k`: only the `json` format has a place for alternatives"));
     } else if request.options.latent && request.format != Format::Json {
- return Err(Code::InvalidInput.problem("`latent`: only the `json` format has a place for it"));
+        return Err(Code::InvalidInput.problem("`latent`: only the `json` format has a place for it"));
     } else if request.options.confidence && matches!(request.format, Format::Brackets | Format::Spacy) {
         return Err(Code::InvalidInput.problem("`confidence`: this format has no place for probabilities"));
     }

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::doc::{Column, Layer, OffsetUnit};
 use crate::engine::{Content, Options, SentenceMode, Source, WrittenConstraint, checked_k};
 use crate::format::conllu;
-use crate::format::json::whole_number;
+use crate::format::whole_number;
 use crate::model::Decoder;
 use crate::server::http::upload;
 use crate::server::problem::{Code, Problem};
@@ -128,7 +128,7 @@ pub fn read(head: &Parts, body: &[u8]) -> Result<Asked, Problem> {
         confidence: fields.confidence.or(query.confidence).unwrap_or_default(),
         k: fields.k.or(query_k.map(Into::into)),
         decoder: fields.decoder.or(query.decoder),
- latent: fields.latent.or(query.latent).unwrap_or_default(),
+        latent: fields.latent.or(query.latent).unwrap_or_default(),
         constraints: fields.constraints.unwrap_or_default(),
         keep: list::<Column>("keep", query.keep)?.unwrap_or_default(),
         ..options

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::format::brackets;
-use crate::format::json::whole_number;
+use crate::format::whole_number;
 use crate::grammar::Sampling;
 use crate::server::App;
 use crate::server::problem::{Code, Problem};

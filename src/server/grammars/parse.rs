@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::doc::{Layer, Sentence};
 use crate::engine::{Analyser, Extra, Job, Matching, Options, checked_k};
-use crate::format::json::whole_number;
+use crate::format::whole_number;
 use crate::format::{brackets, json, push_json};
 use crate::grammar::{Answer, Count, Grammar, Query};
 use crate::server::App;

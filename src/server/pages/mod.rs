@@ -13,13 +13,14 @@ use super::problem::{Code, Problem};
 
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", HTML, include_str!("playground.html")),
     ("/assets/playground.css", "text/css; charset=utf-8", include_str!("playground.css")),
     ("/assets/playground.js", SCRIPT, include_str!("playground.js")),
     ("/assets/service.js", SCRIPT, include_str!("service.js")),
     ("/assets/grammar.js", SCRIPT, include_str!("grammar.js")),
     ("/assets/view.js", SCRIPT, include_str!("view.js")),
+    ("/assets/surprisal.js", SCRIPT, include_str!("surprisal.js")),
     ("/docs", HTML, include_str!("docs.html")),
     ("/assets/docs.js", SCRIPT, include_str!("docs.js")),
 ];

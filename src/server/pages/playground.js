@@ -1,4 +1,5 @@
 import { ServiceError, asCurl, send } from "./service.js";
+import { surprisalBars } from "./surprisal.js";
 import { copy, element, find, live, show, showPicture, table } from "./view.js";
 
 /** @typedef {Record<string, unknown>} Row */
@@ -34,13 +35,29 @@ const confidence = find("#confidence", HTMLInputElement);
 const status = find("#status", HTMLElement);
 const error = find("#error", HTMLElement);
 
-/** @type {{name: string, layers: string[]}[]} */
+/** @type {{name: string, layers: string[], abilities: string[], kind: string, language: string}[]} */
 let models = [];
+
+function chosen() {
+  return models.find(({ name }) => name === model.value);
+}
+
+/** @param {string} ability */
+function wantsDoubt(ability) {
+  return confidence.checked && chosen()?.abilities.includes(ability);
+}
 
 /** @param {string} [query] */
 function call(query = "") {
-  const body = { text: text.value, model: model.value, ...(confidence.checked && { confidence: true }) };
+  const body = { text: text.value, model: model.value, ...(wantsDoubt("confidence") && { confidence: true }) };
   return { path: `v1/analyze${query}`, body };
+}
+
+/** The chosen model if it is a language model, and else the one for its language, which is `en-lm` where it can be. */
+function scoreCall() {
+  const fitting = models.filter(({ kind, language }) => kind === "language_model" && language === chosen()?.language);
+  const scorer = [model.value, "en-lm", fitting[0]?.name].find((wanted) => fitting.some(({ name }) => name === wanted));
+  return scorer ? { path: "v1/score", body: { text: text.value, model: scorer } } : undefined;
 }
 
 /** @param {AbortSignal} signal */
@@ -55,16 +72,19 @@ async function analyse(signal) {
   if (text.value.length > MAX_CHARACTERS) {
     throw new Error(`The playground shows up to ${MAX_CHARACTERS} characters. Copy the curl call to analyse more.`);
   }
-  const layers = models.find(({ name }) => name === model.value)?.layers ?? [];
+  const layers = chosen()?.layers ?? [];
   const picture = async (/** @type {string} */ tree) => {
     if (!layers.includes(tree) || !text.value.trim()) return undefined;
     const asked = layers.filter((layer) => layer === tree || layer === "upos");
     return (await send({ ...call(`?format=svg&layers=${asked}`), signal })).text();
   };
-  const ranked = confidence.checked && TREES.some((tree) => layers.includes(tree));
+  const ranked = wantsDoubt("k") && TREES.some((tree) => layers.includes(tree));
   const analysis = send({ ...call(ranked ? "?k=2" : ""), signal }).then((response) => response.json());
-  const [{ documents }, ...pictures] = await Promise.all([analysis, ...TREES.map(picture)]);
+  const scoring = scoreCall();
+  const scores = scoring && send({ ...scoring, signal }).then((response) => response.json());
+  const [{ documents }, scored, ...pictures] = await Promise.all([analysis, scores, ...TREES.map(picture)]);
   signal.throwIfAborted();
+  show("surprisal", scored && surprisalBars(scored.model, scored.documents[0].sentences));
   draw(documents[0].sentences, pictures);
 }
 
@@ -91,7 +111,7 @@ function runnersUp({ words, alternatives }) {
 
 /** @param {Row} word */
 function rounded(word) {
-  const shown = (/** @type {[string, unknown]} */ [field, value]) => [field, field.endsWith("_prob") ? percent(Number(value)) : value];
+  const shown = (/** @type {[string, unknown]} */ [field, value]) => [field, field.endsWith("prob") ? percent(Number(value)) : value];
   return Object.fromEntries(Object.entries(word).map(shown));
 }
 
@@ -102,7 +122,7 @@ function rounded(word) {
 function draw(sentences, pictures) {
   TREES.forEach((tree, index) => showPicture(tree, pictures[index]));
   show("words", table(WORD_COLUMNS, sentences.map(({ words }) => words.map(rounded))));
-  show("entities", table({ text: "Text", label: "Kind" }, [sentences.flatMap(({ entities }) => entities ?? [])]));
+  show("entities", table({ text: "Text", label: "Kind", prob: "Probability" }, [sentences.flatMap(({ entities }) => entities ?? []).map(rounded)]));
   show("runner-up", table({ kind: "Tree", odds: "Probability", reading: "Reading" }, sentences.map(runnersUp)));
   error.replaceChildren(...sentences.flatMap((sentence) => (sentence.error ? [element("p", sentence.error.detail)] : [])));
 }
@@ -127,10 +147,11 @@ function copies(button, content) {
 
 const update = live(analyse, (cause) => {
   draw([], []);
+  show("surprisal", undefined);
   report(cause);
 });
 
-copies("#copy-curl", async () => asCurl(call()));
+copies("#copy-curl", async () => asCurl((chosen()?.kind === "language_model" && scoreCall()) || call()));
 copies("#copy-conllu", async () => (await send(call("?format=conllu"))).text());
 find("#request", HTMLElement).addEventListener("input", () => (status.textContent = ""));
 find("#request", HTMLElement).addEventListener("input", update);

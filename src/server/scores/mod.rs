@@ -20,6 +20,9 @@ struct Probability<'a> {
 
 impl<'a> From<&'a Result<f64, String>> for Probability<'a> {
     fn from(log_prob: &'a Result<f64, String>) -> Self {
-        Self { log_prob: log_prob.as_ref().ok().copied(), reason: log_prob.as_ref().err().map(String::as_str) }
+        Self {
+            log_prob: log_prob.as_ref().ok().copied(),
+            reason: log_prob.as_ref().err().map(String::as_str),
+        }
     }
 }

@@ -57,12 +57,14 @@ fn plan(app: &App, PairsRequest { model, pairs }: PairsRequest) -> Result<Plan, 
     if pairs.is_empty() {
         return Err(Code::InvalidInput.problem("`pairs`: give at least one"));
     } else if pairs.len() > limit {
-        return Err(Code::TooManyDocuments.problem(format!("there are {} `pairs` and the limit is {limit}; send fewer", pairs.len())));
+        return Err(Code::TooManyDocuments
+            .problem(format!("there are {} `pairs` and the limit is {limit}; send fewer", pairs.len())));
     }
     let sources = pair_sources(pairs.into_iter().map(|pair| [pair.good, pair.bad]))?;
     whole_documents(app, &job, sources, move |analysed| {
         let sentences = analysed.documents.iter().flat_map(|document| &document.sentences);
-        let scores: Vec<&Likelihood> = sentences.filter_map(|sentence| sentence.likelihood.as_deref()).collect();
+        let scores: Vec<&Likelihood> =
+            sentences.filter_map(|sentence| sentence.likelihood.as_deref()).collect();
         let scored = scores.as_chunks().0.iter().map(|[good, bad]| ScoredPair {
             good: (&good.log_prob).into(),
             bad: (&bad.log_prob).into(),

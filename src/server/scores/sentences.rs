@@ -5,7 +5,9 @@ use utoipa::ToSchema;
 
 use super::Probability;
 use crate::doc::{Layer, Likelihood, Sentence, SentenceError, Tree, perplexity};
-use crate::engine::{Content, DEFAULT_MODEL, DEFAULT_SCORER, EngineError, Extra, Job, MAX_SUMMED_WORDS, Options, too_long};
+use crate::engine::{
+    Content, DEFAULT_MODEL, DEFAULT_SCORER, EngineError, Extra, Job, MAX_SUMMED_WORDS, Options, too_long,
+};
 use crate::format::{AnnotationFormat, brackets, json, push_json};
 use crate::server::App;
 use crate::server::plans::sentence_by_sentence;
@@ -111,16 +113,21 @@ fn plan(app: &App, mut request: ScoreRequest) -> Result<Plan, Problem> {
     let (job, frame) = (Job::new(analyser, options)?, Scores { model: &model, documents: Vec::new() });
     sentence_by_sentence(app, &job, sources, &frame, move |out, job, index, sentence| {
         let of_tree = of_trees.then(|| score_tree(job, sentence, trees.get(index))).transpose();
-        let (likelihood, tree_score) = (sentence.likelihood.as_deref(), of_tree.as_ref().ok().and_then(Option::as_ref));
-        let probability = tree_score.or(likelihood.map(|likelihood| &likelihood.log_prob)).map(Probability::from);
-        let (log_prob, reason) = probability.map_or((None, None), |probability| (probability.log_prob, probability.reason));
+        let (likelihood, tree_score) =
+            (sentence.likelihood.as_deref(), of_tree.as_ref().ok().and_then(Option::as_ref));
+        let probability =
+            tree_score.or(likelihood.map(|likelihood| &likelihood.log_prob)).map(Probability::from);
+        let (log_prob, reason) =
+            probability.map_or((None, None), |probability| (probability.log_prob, probability.reason));
         let offset = job.offsets.converter(&sentence.text, sentence.start);
         let scored = ScoredSentence {
             text: &sentence.text,
             start: sentence.start,
             end: offset(sentence.text.len()),
             log_prob,
-            perplexity: log_prob.zip(likelihood).map(|(log_prob, likelihood)| perplexity(log_prob, likelihood.words)),
+            perplexity: log_prob
+                .zip(likelihood)
+                .map(|(log_prob, likelihood)| perplexity(log_prob, likelihood.words)),
             reason,
             words: likelihood.and_then(|likelihood| scored_words(sentence, likelihood, &offset)),
             error: of_tree.as_ref().err().or(sentence.error.as_ref()).map(Into::into),
@@ -130,8 +137,13 @@ fn plan(app: &App, mut request: ScoreRequest) -> Result<Plan, Problem> {
 }
 
 /// A log-probability, or why it is zero; or why there is no answer. A grammar gets the tree as it was written.
-fn score_tree(job: &Job, sentence: &Sentence, written: Option<&Tree>) -> Result<Result<f64, String>, SentenceError> {
-    let limit = job.model.annotator.as_ref().and_then(|annotator| annotator.max_words()).unwrap_or(MAX_SUMMED_WORDS);
+fn score_tree(
+    job: &Job,
+    sentence: &Sentence,
+    written: Option<&Tree>,
+) -> Result<Result<f64, String>, SentenceError> {
+    let limit =
+        job.model.annotator.as_ref().and_then(|annotator| annotator.max_words()).unwrap_or(MAX_SUMMED_WORDS);
     match (job.grammar.as_ref().zip(written), &job.model.annotator) {
         (Some((grammar, tree)), _) => Ok(grammar.score_tree(tree)),
         (None, Some(annotator)) if sentence.words.len() <= limit => Ok(annotator.score_tree(sentence)),
@@ -139,13 +151,20 @@ fn score_tree(job: &Job, sentence: &Sentence, written: Option<&Tree>) -> Result<
     }
 }
 
-fn scored_words<'a>(sentence: &'a Sentence, likelihood: &Likelihood, offset: &impl Fn(usize) -> usize) -> Option<Vec<ScoredWord<'a>>> {
-    let words = (1..).zip(&sentence.words).zip(likelihood.surprisals.as_ref()?).map(|((id, word), &surprisal)| ScoredWord {
-        id,
-        text: &word.form,
-        start: offset(word.span.start),
-        end: offset(word.span.end),
-        surprisal,
-    });
+fn scored_words<'a>(
+    sentence: &'a Sentence,
+    likelihood: &Likelihood,
+    offset: &impl Fn(usize) -> usize,
+) -> Option<Vec<ScoredWord<'a>>> {
+    let words =
+        (1..).zip(&sentence.words).zip(likelihood.surprisals.as_ref()?).map(|((id, word), &surprisal)| {
+            ScoredWord {
+                id,
+                text: &word.form,
+                start: offset(word.span.start),
+                end: offset(word.span.end),
+                surprisal,
+            }
+        });
     Some(words.collect())
 }

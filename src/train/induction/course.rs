@@ -25,7 +25,11 @@ pub struct InductionCourse<'a> {
 impl InductionCourse<'_> {
     fn bias(&self, example: usize) -> Scores {
         let mut bias = self.text.sentences[example].1.bias(self.config.bias);
-        self.focus.get(example).into_iter().flatten().for_each(|&span| bias[span.into()] += self.config.focus);
+        self.focus
+            .get(example)
+            .into_iter()
+            .flatten()
+            .for_each(|&span| bias[span.into()] += self.config.focus);
         bias
     }
 
@@ -54,7 +58,8 @@ impl Course for InductionCourse<'_> {
 
     fn variant(&self) -> String {
         let InductionConfig { shape, bias, lengths, focus, .. } = self.config;
-        let focus = (!self.focus.is_empty()).then(|| (focus, xxhash_rust::xxh3::xxh3_64(format!("{:?}", self.focus).as_bytes())));
+        let focus = (!self.focus.is_empty())
+            .then(|| (focus, xxhash_rust::xxh3::xxh3_64(format!("{:?}", self.focus).as_bytes())));
         format!("{shape:?} {bias:?} {lengths:?} {focus:?}")
     }
 
@@ -68,7 +73,10 @@ impl Course for InductionCourse<'_> {
 
     /// A sentence counts as one, whatever its length.
     fn examples(&self) -> Vec<Example<'_>> {
-        self.text.sentences[..self.text.trained].iter().map(|(corpus, _)| Example { corpus, words: 1 }).collect()
+        self.text.sentences[..self.text.trained]
+            .iter()
+            .map(|(corpus, _)| Example { corpus, words: 1 })
+            .collect()
     }
 
     fn shows(&self, example: usize, epoch: usize) -> bool {
@@ -82,11 +90,16 @@ impl Course for InductionCourse<'_> {
     /// Minus the log-likelihood; for a compound grammar, minus its lower bound.
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
         let words = |&example: &usize| &self.text.sentences[example].1.words[..];
-        let drawn = self.network.believe(tape, examples.iter().map(words)).map(|belief| Self::draw(tape, &belief, random));
+        let drawn = self
+            .network
+            .believe(tape, examples.iter().map(words))
+            .map(|belief| Self::draw(tape, &belief, random));
         let nodes = self.network.scores(tape, drawn.as_ref().map(|(vectors, _)| (vectors, examples.len())));
         let (grammars, mut total) = drawn.map_or((1, 0.0), |(_, divergence)| (examples.len(), divergence));
         for (index, sharing) in examples.chunks(examples.len() / grammars).enumerate() {
-            let own = |scores: &Matrix| index * scores.data().len() / grammars..(index + 1) * scores.data().len() / grammars;
+            let own = |scores: &Matrix| {
+                index * scores.data().len() / grammars..(index + 1) * scores.data().len() / grammars
+            };
             let pcfg = Pcfg::new(nodes.each_ref().map(|node| {
                 let (scores, _) = tape.scores(node);
                 Matrix::from_slice(scores.rows() / grammars, scores.cols(), &scores.data()[own(scores)])

@@ -39,13 +39,32 @@ impl Best {
 /// The grammar, and each seed's curve.
 pub fn induce(run: &Run, corpora: &[Corpus]) -> Result<(Tensors, BTreeMap<String, Vec<f64>>)> {
     let (config, mut curves) = (&run.config.induction, BTreeMap::new());
-    let (text, pool) = (Text::new(config, corpora)?, rayon::ThreadPoolBuilder::new().num_threads(run.threads.get()).build()?);
-    run.progress.report(&format!("{} sentences, {} more held out, {} entries for words", text.trained, text.sentences.len() - text.trained, text.header.words.len()));
+    let (text, pool) = (
+        Text::new(config, corpora)?,
+        rayon::ThreadPoolBuilder::new().num_threads(run.threads.get()).build()?,
+    );
+    run.progress.report(&format!(
+        "{} sentences, {} more held out, {} entries for words",
+        text.trained,
+        text.sentences.len() - text.trained,
+        text.header.words.len()
+    ));
     let (mut focus, mut tensors) = (Vec::<Vec<Span>>::new(), Tensors::default());
-    for (stage, seeds) in [("seed", config.seeds), ("focused seed", config.focused_seeds)].into_iter().filter(|&(_, seeds)| seeds > 0) {
+    for (stage, seeds) in [("seed", config.seeds), ("focused seed", config.focused_seeds)]
+        .into_iter()
+        .filter(|&(_, seeds)| seeds > 0)
+    {
         if tensors.shape(NAME).is_some() {
             let voters = Induced::load(&tensors)?;
-            let average = |(_, seen): &(_, _)| voters.parse(seen, Decoder::MinimumRisk, false).0.phrases.into_iter().map(|phrase| phrase.0).collect();
+            let average = |(_, seen): &(_, _)| {
+                voters
+                    .parse(seen, Decoder::MinimumRisk, false)
+                    .0
+                    .phrases
+                    .into_iter()
+                    .map(|phrase| phrase.0)
+                    .collect()
+            };
             focus = pool.install(|| text.sentences.par_iter().map(average).collect());
         }
         let (mut description, mut schedule) = (Tensors::default(), config.schedule);
@@ -56,7 +75,12 @@ pub fn induce(run: &Run, corpora: &[Corpus]) -> Result<(Tensors, BTreeMap<String
         // Batches are too small to share out, so each thread takes whole seeds.
         let (numbers, mut best): (Vec<u64>, _) = ((run.config.seed..).take(seeds).collect(), Vec::new());
         for numbers in numbers.chunks(run.threads.get()) {
-            let fit = |&number: &u64| Ok((format!("{stage} {number}"), fit_seed(run, &course, number, &format!("{stage} {number}"))?));
+            let fit = |&number: &u64| {
+                Ok((
+                    format!("{stage} {number}"),
+                    fit_seed(run, &course, number, &format!("{stage} {number}"))?,
+                ))
+            };
             best.extend(pool.install(|| numbers.par_iter().map(fit).collect::<Result<Vec<_>>>())?);
         }
         curves.extend(best.iter().map(|(name, best)| (name.clone(), best.curve.clone())));
@@ -72,12 +96,15 @@ fn fit_seed(run: &Run, course: &InductionCourse, seed: u64, name: &str) -> Resul
     (trainer.seed, trainer.label) = (seed, Some(name));
     let path = trainer.checkpoint_path(course).with_extension("best");
     let read = || -> Result<Best> {
-        let context = || format!("cannot resume from {}; delete it and its checkpoint to start again", path.display());
-        let tensors = Tensors::parse(&std::fs::read(&path).with_context(context)?.into()).with_context(context)?;
+        let context =
+            || format!("cannot resume from {}; delete it and its checkpoint to start again", path.display());
+        let tensors =
+            Tensors::parse(&std::fs::read(&path).with_context(context)?.into()).with_context(context)?;
         Ok(Best { curve: tensors.json(CURVE)?, tensors })
     };
     trainer.fit(course, &|weights, epoch| {
-        let mut best = if epoch > 1 { read()? } else { Best { tensors: Tensors::default(), curve: Vec::new() } };
+        let mut best =
+            if epoch > 1 { read()? } else { Best { tensors: Tensors::default(), curve: Vec::new() } };
         best.curve.truncate(epoch - 1);
         let loss = held_out_loss(course, weights);
         if loss < best.loss() {
@@ -93,23 +120,37 @@ fn fit_seed(run: &Run, course: &InductionCourse, seed: u64, name: &str) -> Resul
 
 /// Each sentence counts one more word, for its end.
 fn held_out_loss(course: &InductionCourse, weights: &Weights) -> f64 {
-    let (held_out, dropout): (Vec<_>, _) = ((course.text.trained..course.text.sentences.len()).collect(), Dropout::new(0.0));
+    let (held_out, dropout): (Vec<_>, _) =
+        ((course.text.trained..course.text.sentences.len()).collect(), Dropout::new(0.0));
     let mut random = Random::seed_from_u64(0);
-    let losses = held_out.chunks(16).map(|examples| f64::from(course.loss(&mut Tape::new(weights, &dropout, 0), examples, &mut random)));
-    losses.sum::<f64>() / held_out.iter().map(|&example| course.text.sentences[example].1.words.len() + 1).sum::<usize>() as f64
+    let losses = held_out
+        .chunks(16)
+        .map(|examples| f64::from(course.loss(&mut Tape::new(weights, &dropout, 0), examples, &mut random)));
+    losses.sum::<f64>()
+        / held_out.iter().map(|&example| course.text.sentences[example].1.words.len() + 1).sum::<usize>()
+            as f64
 }
 
 /// A neural grammar is stored as the scores that its network gives, which make it a scalar one.
-fn assemble<'a>(run: &Run, course: &InductionCourse, seeds: impl ExactSizeIterator<Item = &'a Best>) -> Result<Tensors> {
+fn assemble<'a>(
+    run: &Run,
+    course: &InductionCourse,
+    seeds: impl ExactSizeIterator<Item = &'a Best>,
+) -> Result<Tensors> {
     let (learned, mut tensors) = (course.config.shape, Tensors::default());
-    let shape = Shape { form: if learned.form == Form::Compound { Form::Compound } else { Form::Scalar }, ..learned };
+    let shape =
+        Shape { form: if learned.form == Form::Compound { Form::Compound } else { Form::Scalar }, ..learned };
     tensors.insert_json(NAME, &Header { shape, seeds: seeds.len(), ..course.text.header.clone() });
     for (index, best) in seeds.enumerate() {
         let mut weights = Weights::load(course.layout(), &best.tensors)?;
         if shape.form == Form::Scalar {
             weights = Weights::from_floats(course.network.scores(&mut &weights, None));
         }
-        weights.store(&Network::new(&Seed::name(index), shape, course.text.header.words.len()).layout, run.precision, &mut tensors);
+        weights.store(
+            &Network::new(&Seed::name(index), shape, course.text.header.words.len()).layout,
+            run.precision,
+            &mut tensors,
+        );
     }
     Ok(tensors)
 }

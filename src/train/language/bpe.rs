@@ -12,16 +12,22 @@ type Pair = [usize; 2];
 /// The printable character that stands for each byte, as in GPT-2.
 fn byte_names() -> Vec<String> {
     let mut spare = '\u{100}'..;
-    let name = |byte: u8| if matches!(byte, 33..=126 | 161..=172 | 174..) { Some(char::from(byte)) } else { spare.next() };
+    let name = |byte: u8| {
+        if matches!(byte, 33..=126 | 161..=172 | 174..) { Some(char::from(byte)) } else { spare.next() }
+    };
     (0..=255).filter_map(name).map(String::from).collect()
 }
 
 /// Returns the file and how many pieces it has: `limit`, or fewer if no pair is left that repeats.
 pub fn learn(words: impl Iterator<Item = (String, usize)>, limit: usize) -> (Vec<u8>, usize) {
-    let mut words: Vec<(Vec<usize>, usize)> = words.map(|(word, count)| (word.bytes().map(usize::from).collect(), count)).collect();
+    let mut words: Vec<(Vec<usize>, usize)> =
+        words.map(|(word, count)| (word.bytes().map(usize::from).collect(), count)).collect();
     // Each pair's count, and the words that have had it.
     let mut pairs: FxHashMap<Pair, (usize, Vec<usize>)> = FxHashMap::default();
-    let add = |pairs: &mut FxHashMap<Pair, (usize, Vec<usize>)>, index: usize, (word, count): &(Vec<usize>, usize), fresh: Option<usize>| {
+    let add = |pairs: &mut FxHashMap<Pair, (usize, Vec<usize>)>,
+               index: usize,
+               (word, count): &(Vec<usize>, usize),
+               fresh: Option<usize>| {
         for pair in word.array_windows() {
             let (total, holders) = pairs.entry(*pair).or_default();
             *total += count;
@@ -31,7 +37,9 @@ pub fn learn(words: impl Iterator<Item = (String, usize)>, limit: usize) -> (Vec
     words.iter().enumerate().for_each(|(index, word)| add(&mut pairs, index, word, None));
     let mut queue: BinaryHeap<_> = pairs.iter().map(|(&pair, entry)| (entry.0, Reverse(pair))).collect();
     let (mut names, mut merges) = (byte_names(), Vec::new());
-    while let Some((count, Reverse(pair))) = queue.pop().filter(|&(count, _)| count > 1 && names.len() < limit) {
+    while let Some((count, Reverse(pair))) =
+        queue.pop().filter(|&(count, _)| count > 1 && names.len() < limit)
+    {
         let (name, piece) = (names[pair[0]].clone() + &names[pair[1]], names.len());
         if pairs[&pair].0 != count {
             queue.push((pairs[&pair].0, Reverse(pair)));
@@ -53,8 +61,12 @@ pub fn learn(words: impl Iterator<Item = (String, usize)>, limit: usize) -> (Vec
         merges.push(format!("{} {}", names[pair[0]], names[pair[1]]));
         names.push(name);
     }
-    let vocabulary: serde_json::Map<_, _> = names.into_iter().zip(0..).map(|(name, id)| (name, json!(id))).collect();
-    let (count, bytes) = (vocabulary.len(), json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false}));
+    let vocabulary: serde_json::Map<_, _> =
+        names.into_iter().zip(0..).map(|(name, id)| (name, json!(id))).collect();
+    let (count, bytes) = (
+        vocabulary.len(),
+        json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false}),
+    );
     let model = json!({"type": "BPE", "vocab": vocabulary, "merges": merges});
     let file = json!({"version": "1.0", "added_tokens": [], "pre_tokenizer": bytes, "decoder": bytes, "model": model});
     (file.to_string().into_bytes(), count)

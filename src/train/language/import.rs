@@ -19,15 +19,23 @@ pub fn import(model: &str, precision: Precision, card: &Card) -> Result<Vec<u8>>
 
 fn convert(model: &str, precision: Precision, card: &Card) -> Result<Vec<u8>> {
     let mut imported = Imported::fetch(model, Path::new(""), NAME, None)?;
-    let first_piece = imported.first_piece.filter(|_| imported.subwords.shape.causal).context("it is no language model of the GPT-2 family")?;
+    let first_piece = imported
+        .first_piece
+        .filter(|_| imported.subwords.shape.causal)
+        .context("it is no language model of the GPT-2 family")?;
     let mut tensors = imported.description.clone();
     tensors.insert_json(NAME, &Header { first_piece, by_word: false });
     let network = Network::load(&tensors)?;
-    let spread = imported.smooth(SAMPLE.lines().map(|line| [vec![first_piece], imported.subwords.split(line)].concat()).collect());
+    let spread = imported.smooth(
+        SAMPLE.lines().map(|line| [vec![first_piece], imported.subwords.split(line)].concat()).collect(),
+    );
 
     let table = imported.arrays.get("lm_head", "weight").or_else(|_| imported.arrays.get("wte", "weight"))?;
     let mut output = table.transposed();
-    anyhow::ensure!([output.rows(), output.cols()] == network.layout[network.output.weight].shape, "its output layer has the wrong shape");
+    anyhow::ensure!(
+        [output.rows(), output.cols()] == network.layout[network.output.weight].shape,
+        "its output layer has the wrong shape"
+    );
     // What all pieces share changes no probability, and would take much of the range of eight bits.
     for row in output.data_mut().chunks_exact_mut(table.rows()) {
         let mean = row.iter().sum::<f32>() / row.len() as f32;

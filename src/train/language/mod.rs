@@ -27,9 +27,15 @@ pub struct LanguageCourse<'a> {
 
 impl<'a> LanguageCourse<'a> {
     pub fn new(config: &LanguageModelConfig, corpora: &'a [Corpus]) -> Result<Self> {
-        let sentences = || corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)));
-        let forms: Counts<&str> = sentences().flat_map(|(_, sentence)| &sentence.words).map(|word| word.form.as_str()).collect();
-        let (tokenizer, pieces) = bpe::learn(forms.ranked().into_iter().map(|(form, count)| (plain_word(form), count)), config.pieces - 1);
+        let sentences = || {
+            corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
+        };
+        let forms: Counts<&str> =
+            sentences().flat_map(|(_, sentence)| &sentence.words).map(|word| word.form.as_str()).collect();
+        let (tokenizer, pieces) = bpe::learn(
+            forms.ranked().into_iter().map(|(form, count)| (plain_word(form), count)),
+            config.pieces - 1,
+        );
         let LanguageModelConfig { width, layers, hidden, heads, schedule, .. } = *config;
         let shape = TransformerShape {
             pieces: pieces + 1,
@@ -79,6 +85,9 @@ impl Course for LanguageCourse<'_> {
         let (states, rows) = self.network.encode(tape, sentences.clone());
         let node = tape.linear(&states, self.network.output, Activation::Identity);
         let (scores, slope) = tape.scores(&node);
-        rows.into_iter().zip(sentences.flatten()).map(|(row, &piece)| loss::choice(scores.row(row), slope.row_mut(row), piece as usize)).sum()
+        rows.into_iter()
+            .zip(sentences.flatten())
+            .map(|(row, &piece)| loss::choice(scores.row(row), slope.row_mut(row), piece as usize))
+            .sum()
     }
 }

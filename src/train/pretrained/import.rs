@@ -54,7 +54,11 @@ const BERT: Family = Family {
     outer_norm: "embeddings.LayerNorm",
     layer: "encoder.layer",
     halves: [
-        ("attention.output.LayerNorm", &["attention.self.query", "attention.self.key", "attention.self.value"], "attention.output.dense"),
+        (
+            "attention.output.LayerNorm",
+            &["attention.self.query", "attention.self.key", "attention.self.value"],
+            "attention.output.dense",
+        ),
         ("output.LayerNorm", &["intermediate.dense"], "output.dense"),
     ],
 };
@@ -81,15 +85,23 @@ impl Settings {
             "distilbert" => (&DISTILBERT, 0),
             "roberta" | "xlm-roberta" | "camembert" => (&BERT, self.pad_token_id.unwrap_or(1) + 1),
             "gpt2" => (&GPT2, 0),
-            other => bail!("its type is `{other}`, and only bert, distilbert, roberta, xlm-roberta, camembert and gpt2 are known"),
+            other => bail!(
+                "its type is `{other}`, and only bert, distilbert, roberta, xlm-roberta, camembert and gpt2 are known"
+            ),
         })
     }
 
     fn shape(&self, layers: Option<usize>) -> Result<TransformerShape> {
         let (all, causal) = (self.num_hidden_layers, self.model_type == "gpt2");
         ensure!(layers.is_none_or(|layers| (1..=all).contains(&layers)), "`layers` must be from 1 to {all}");
-        ensure!(self.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute"), "its positions are not absolute");
-        ensure!(!self.scale_attn_by_inverse_layer_idx && self.scale_attn_weights != Some(false), "it scales attention in a way of its own");
+        ensure!(
+            self.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute"),
+            "its positions are not absolute"
+        );
+        ensure!(
+            !self.scale_attn_by_inverse_layer_idx && self.scale_attn_weights != Some(false),
+            "it scales attention in a way of its own"
+        );
         Ok(TransformerShape {
             pieces: self.vocab_size,
             width: self.hidden_size,
@@ -126,31 +138,52 @@ pub struct Imported {
 impl Imported {
     /// Keeps only the first `layers`.
     pub fn fetch(model: &str, data: &Path, network: &str, layers: Option<usize>) -> Result<Self> {
-        let settings: Settings = serde_json::from_slice(&fetch(model, data, "config.json")?).context("in config.json")?;
-        let (shape, (family, skipped), mut description) = (settings.shape(layers)?, settings.family()?, Tensors::default());
+        let settings: Settings =
+            serde_json::from_slice(&fetch(model, data, "config.json")?).context("in config.json")?;
+        let (shape, (family, skipped), mut description) =
+            (settings.shape(layers)?, settings.family()?, Tensors::default());
         Subwords::store(network, shape, &fetch(model, data, "tokenizer.json")?, &mut description);
         let subwords = Subwords::load(network, &description)?.context("it was just stored")?;
         let (mut layout, name) = (Layout::default(), Encoder::transformer_name(network));
-        let (transformer, arrays) = (Transformer::new(&mut layout, &name, shape), Arrays::fetch(model, data)?);
+        let (transformer, arrays) =
+            (Transformer::new(&mut layout, &name, shape), Arrays::fetch(model, data)?);
         let values = |spec: &Spec| -> Result<Matrix> {
             let parts: Vec<&str> = spec.name[name.len() + 1..].split('.').collect();
             let values = match (spec.init, &parts[..]) {
-                (Init::Attention { .. }, _) => initial(spec, &Tensors::default(), &mut Random::seed_from_u64(0))?,
+                (Init::Attention { .. }, _) => {
+                    initial(spec, &Tensors::default(), &mut Random::seed_from_u64(0))?
+                }
                 (_, ["pieces"]) => arrays.get(family.tables[0], "weight")?,
                 (_, ["positions"]) => positions(&arrays, family, skipped)?,
                 _ => family.layer_values(&arrays, shape, &parts)?,
             };
-            ensure!([values.rows(), values.cols()] == spec.shape, "its arrays do not have the shapes that config.json gives");
+            ensure!(
+                [values.rows(), values.cols()] == spec.shape,
+                "its arrays do not have the shapes that config.json gives"
+            );
             Ok(values)
         };
         let weights = Weights::from_floats(layout.specs.iter().map(values).collect::<Result<Vec<_>>>()?);
-        Ok(Self { description, subwords, first_piece: settings.bos_token_id, layout, transformer, weights, arrays })
+        Ok(Self {
+            description,
+            subwords,
+            first_piece: settings.bos_token_id,
+            layout,
+            transformer,
+            weights,
+            arrays,
+        })
     }
 
     /// The pretrained parameters, by name.
     pub fn tensors(&self) -> Tensors {
         let mut tensors = Tensors::default();
-        let pretrained = self.layout.specs.iter().zip(&self.weights.0).filter(|(spec, _)| !matches!(spec.init, Init::Attention { .. }));
+        let pretrained = self
+            .layout
+            .specs
+            .iter()
+            .zip(&self.weights.0)
+            .filter(|(spec, _)| !matches!(spec.init, Init::Attention { .. }));
         pretrained.for_each(|(spec, values)| tensors.insert(&spec.name, &spec.shape, values.floats.data()));
         tensors
     }
@@ -171,7 +204,9 @@ impl Family {
     /// `parts` are those of our own name for the parameter.
     fn layer_values(&self, arrays: &Arrays, shape: TransformerShape, parts: &[&str]) -> Result<Matrix> {
         let (half, part, kind) = match *parts {
-            [layer, half, part, kind] => (2 * layer.parse::<usize>()? + usize::from(half != "attention"), part, kind),
+            [layer, half, part, kind] => {
+                (2 * layer.parse::<usize>()? + usize::from(half != "attention"), part, kind)
+            }
             _ => (2 * shape.layers, "norm", parts[parts.len() - 1]),
         };
         let named = |half: usize, name: &str| format!("{}.{}.{name}", self.layer, half / 2);
@@ -184,7 +219,8 @@ impl Family {
             return arrays.get(&name, old).or_else(|_| arrays.get(&name, new));
         }
         let names = if part == "input" { inputs } else { &[output] };
-        let pieces = names.iter().map(|name| arrays.get(&named(half, name), kind)).collect::<Result<Vec<_>>>()?;
+        let pieces =
+            names.iter().map(|name| arrays.get(&named(half, name), kind)).collect::<Result<Vec<_>>>()?;
         let values: Vec<f32> = pieces.iter().flat_map(Matrix::data).copied().collect();
         let cols = if kind == "bias" { values.len() } else { pieces[0].cols() };
         ensure!(values.len().is_multiple_of(cols), "its attention's arrays differ in width");

@@ -4,6 +4,8 @@ mod hub;
 mod import;
 mod smoothing;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
@@ -29,13 +31,21 @@ pub struct Start {
 
 impl Start {
     /// The transformer's shape and tokenizer go into `description`.
-    pub fn new(network: &str, config: Option<&TransformerConfig>, data: &Path, corpora: &[Corpus], description: &mut Tensors) -> Result<Self> {
+    pub fn new(
+        network: &str,
+        config: Option<&TransformerConfig>,
+        data: &Path,
+        corpora: &[Corpus],
+        description: &mut Tensors,
+    ) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
         let context = || format!("cannot use the pretrained model `{}`", config.model);
-        let mut imported = Imported::fetch(&config.model, data, network, config.layers).with_context(context)?;
+        let mut imported =
+            Imported::fetch(&config.model, data, network, config.layers).with_context(context)?;
         description.extend(imported.description.clone());
         let marks = imported.subwords.marks().filter(|_| !imported.subwords.shape.causal);
-        let [before, after] = marks.context("it is no encoder of the BERT or RoBERTa family").with_context(context)?;
+        let [before, after] =
+            marks.context("it is no encoder of the BERT or RoBERTa family").with_context(context)?;
         let layers = imported.subwords.shape.layers;
         ensure!(config.frozen <= layers, "`frozen` must be at most the number of layers, {layers}");
 
@@ -46,7 +56,8 @@ impl Start {
         let spread = imported.smooth(sample);
         imported.standardise_output(&spread);
         let name = Encoder::transformer_name(network);
-        let parts = (0..config.frozen).map(|layer| format!("{layer}.")).chain(["pieces".into(), "positions".into()]);
+        let parts =
+            (0..config.frozen).map(|layer| format!("{layer}.")).chain(["pieces".into(), "positions".into()]);
         Ok(Self { values: imported.tensors(), frozen: parts.map(|part| format!("{name}.{part}")).collect() })
     }
 

@@ -36,7 +36,8 @@ impl Spread {
     pub fn balance(&self, weights: &mut Weights, norm: Norm, reader: Linear) {
         let weight = weights.floats_mut(reader.weight);
         let size = |row: usize| simd::dot(weight.row(row), weight.row(row)).sqrt().max(1e-6);
-        let mut divisors: Vec<f32> = self.0.iter().enumerate().map(|(row, (_, deviation))| (deviation / size(row)).sqrt()).collect();
+        let mut divisors: Vec<f32> =
+            self.0.iter().enumerate().map(|(row, (_, deviation))| (deviation / size(row)).sqrt()).collect();
         let typical = geometric_mean(divisors.iter().copied());
         let mut shift = vec![0.0; weight.cols()];
         for (row, ((mean, _), divisor)) in self.0.iter().zip(&mut divisors).enumerate() {
@@ -59,8 +60,11 @@ impl Imported {
     /// Measures the channels on these sequences of pieces, and returns the spread of the output.
     pub fn smooth(&mut self, sample: Vec<Vec<u32>>) -> Spread {
         let (mut windows, mut spreads) = (Windows::default(), Vec::new());
-        sample.into_iter().for_each(|pieces| windows.push(pieces.into_iter().take(self.transformer.shape.window)));
-        let output = self.transformer.encode(&mut &self.weights, &windows, |rows| spreads.push(Spread::of(rows)));
+        sample
+            .into_iter()
+            .for_each(|pieces| windows.push(pieces.into_iter().take(self.transformer.shape.window)));
+        let output =
+            self.transformer.encode(&mut &self.weights, &windows, |rows| spreads.push(Spread::of(rows)));
         for (half, spread) in self.transformer.halves.iter().zip(spreads) {
             spread.balance(&mut self.weights, half.norm, half.input);
         }

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashSet;
 
-use crate::train::config::Pretrained;
-use crate::train::corpus::Corpus;
-use crate::train::counts::Counts;
 use super::hub::{Arrays, fetch};
 use crate::model::vocabulary::{Pieces, Spelling};
 use crate::nn::{Matrix, PIECE_TABLE, Tensors, principal_components};
+use crate::train::config::Pretrained;
+use crate::train::corpus::Corpus;
+use crate::train::counts::Counts;
 
 pub fn load(source: &Pretrained, data: &Path, corpora: &[Corpus]) -> Result<Tensors> {
     let context = || format!("cannot use the pretrained model `{}`", source.model);
@@ -65,4 +65,3 @@ fn prune(kept: &mut Vec<(String, usize)>, limit: usize, corpora: &[Corpus]) {
     ranked.sort_by_key(|&(_, uses)| std::cmp::Reverse(uses));
     kept.extend(ranked.into_iter().take(limit).map(|(piece, _)| piece));
 }
-

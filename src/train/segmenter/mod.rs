@@ -84,17 +84,25 @@ impl Marked {
 
 /// Trees do not mark their paragraphs. A sentence without a final mark is most often a heading, which ends one.
 fn same_paragraph(corpus: &Corpus, sentence: &Sentence, next: &Sentence) -> bool {
-    if corpus.has(Layer::Tokens) { !next.starts_paragraph() } else { !sentence.text.ends_with(char::is_alphanumeric) }
+    if corpus.has(Layer::Tokens) {
+        !next.starts_paragraph()
+    } else {
+        !sentence.text.ends_with(char::is_alphanumeric)
+    }
 }
 
 impl<'a> SegmenterCourse<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
         let (config, mut description) = (&run.config.segmenter, Tensors::default());
-        let with_text = || Corpus::authorities(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
+        let with_text =
+            || Corpus::authorities(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
         let (expansions, spacing) = (Expansions::learn(with_text()), Spacing::learn(with_text()));
         let mut paragraphs = Vec::new();
         // The lines of a file of entities are often whole messages, not sentences.
-        let divided = |corpus: &&Corpus| corpus.has(Layer::Tokens) || (corpus.has(Layer::Constituency) && !corpus.taught.contains(&Layer::Constituency));
+        let divided = |corpus: &&Corpus| {
+            corpus.has(Layer::Tokens)
+                || (corpus.has(Layer::Constituency) && !corpus.taught.contains(&Layer::Constituency))
+        };
         let any_divided = corpora.iter().any(|corpus| divided(&corpus));
         for corpus in corpora.iter().filter(|corpus| !any_divided || divided(corpus)) {
             let typed = |sentence| {
@@ -121,7 +129,12 @@ impl<'a> SegmenterCourse<'a> {
         for paragraph in &paragraphs {
             marked.push(paragraph.sentences.iter().map(|(_, pieces)| pieces.clone()), true);
         }
-        store_features(NAME, (0..marked.cuts.len()).map(|index| marked.units.position(index)), config.features, &mut description);
+        store_features(
+            NAME,
+            (0..marked.cuts.len()).map(|index| marked.units.position(index)),
+            config.features,
+            &mut description,
+        );
         description.insert_json(NAME, &Header { encoder: config.encoder, expansions });
         let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
         let mut network = Network::load(&description, pieces)?;
@@ -154,12 +167,12 @@ impl Course for SegmenterCourse<'_> {
     }
 
     fn variant(&self) -> String {
- format!("{:?}", self.config.transformer)
- }
+        format!("{:?}", self.config.transformer)
+    }
 
- fn start(&self) -> Tensors {
- self.start.values.clone()
- }
+    fn start(&self) -> Tensors {
+        self.start.values.clone()
+    }
 
     fn description(&self) -> &Tensors {
         &self.description
@@ -198,8 +211,9 @@ impl Course for SegmenterCourse<'_> {
             });
             marked.push(typed, paragraph.teaches_all_cuts);
         }
-        let node =
-            self.network.score(tape, &marked.units, 0..marked.cuts.len(), || self.config.schedule.hide(random));
+        let node = self
+            .network
+            .score(tape, &marked.units, 0..marked.cuts.len(), || self.config.schedule.hide(random));
         let ((scores, slope), mut total) = (tape.scores(&node), 0.0);
         for (row, unit) in marked.units.list.iter().enumerate() {
             let (scores, slope) = (scores.row(row), slope.row_mut(row));

@@ -26,7 +26,31 @@ struct Sentence<'a> {
     parse: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     basic_dependencies: Option<Vec<Dependency<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entitymentions: Option<Vec<Mention<'a>>>,
     tokens: Vec<Token<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Mention<'a> {
+    doc_token_begin: usize,
+    doc_token_end: usize,
+    token_begin: usize,
+    token_end: usize,
+    text: &'a str,
+    character_offset_begin: usize,
+    character_offset_end: usize,
+    ner: &'a str,
+}
+
+fn class(entity: &doc::Entity) -> &str {
+    match entity.label.as_str() {
+        "PER" => "PERSON",
+        "LOC" => "LOCATION",
+        "ORG" => "ORGANIZATION",
+        other => other,
+    }
 }
 
 #[derive(Serialize)]
@@ -55,6 +79,8 @@ struct Token<'a> {
     codepoint_offset_end: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pos: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ner: Option<&'a str>,
     before: &'a str,
     after: &'a str,
 }
@@ -89,10 +115,29 @@ fn locate(sentence: &doc::Sentence, text: &str, from: &mut usize) -> Vec<Range<u
 
 pub fn write(text: &str, sentences: &[doc::Sentence], settings: &Settings) -> Vec<u8> {
     let (utf16, codepoint) = (OffsetUnit::Utf16.converter(text, 0), OffsetUnit::Codepoint.converter(text, 0));
-    let (mut from, mut annotated) = (0, Vec::new());
+    let (mut from, mut earlier_words, mut annotated) = (0, 0, Vec::new());
     for (index, sentence) in sentences.iter().enumerate() {
-        let words = (1..).zip(&sentence.words).zip(locate(sentence, text, &mut from));
-        let tokens = words.map(|((index, word), Range { start, end })| Token {
+        let spans = locate(sentence, text, &mut from);
+        let mention = |entity| {
+            let &doc::Entity { first, last, .. } = entity;
+            let (start, end) = (spans[first - 1].start, spans[last - 1].end);
+            Mention {
+                doc_token_begin: earlier_words + first - 1,
+                doc_token_end: earlier_words + last,
+                token_begin: first - 1,
+                token_end: last,
+                text: &text[start..end],
+                character_offset_begin: utf16(start),
+                character_offset_end: utf16(end),
+                ner: class(entity),
+            }
+        };
+        let entitymentions =
+            sentence.entities.as_ref().map(|entities| entities.iter().map(mention).collect());
+        earlier_words += spans.len();
+        let words = (1..).zip(&sentence.words).zip(spans).zip(sentence.entities_by_word());
+        let tokens = words.map(|(((index, word), Range { start, end }), entity)| Token {
+            ner: sentence.entities.is_some().then(|| entity.map_or("O", class)),
             index,
             word: &word.form,
             original_text: &text[start..end],
@@ -111,6 +156,7 @@ pub fn write(text: &str, sentences: &[doc::Sentence], settings: &Settings) -> Ve
             index,
             parse,
             basic_dependencies: dependencies(sentence),
+            entitymentions,
             tokens: tokens.collect(),
         });
     }

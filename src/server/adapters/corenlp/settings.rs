@@ -8,6 +8,7 @@ use crate::doc::Layer;
 use crate::engine::DEFAULT_MODEL;
 use crate::server::problem::Problem;
 
+/// Those that run when a request names none.
 const ANNOTATORS: &str = "tokenize,ssplit,mwt,pos,lemma,parse,depparse";
 
 /// Where sentences may end.
@@ -55,9 +56,10 @@ impl Properties {
                 "" | "tokenize" | "ssplit" | "mwt" => &[],
                 "pos" => &[Layer::Xpos],
                 "lemma" => &[Layer::Xpos, Layer::Lemma],
+                "ner" => &[Layer::Xpos, Layer::Lemma, Layer::Entities],
                 "depparse" => &[Layer::Xpos, Layer::Dependency],
                 "parse" => &[Layer::Xpos, Layer::Dependency, Layer::Constituency],
-                _ => return Err(lacking("annotator", name, ANNOTATORS)),
+                _ => return Err(lacking("annotator", name, &format!("{ANNOTATORS},ner"))),
             });
         }
         Ok(layers)
@@ -96,7 +98,7 @@ impl Settings {
                 .and_then(|milliseconds| milliseconds.parse().ok())
                 .map(Duration::from_millis),
         };
-        // Clients send these unasked, and they bear only on things that were refused above.
+        // Clients send these unasked, and they bear only on things that we lack, such as dates.
         given.0.retain(|name, _| !["resetDefault", "serializer", "ner.useSUTime"].contains(&name.as_str()));
         match given.0.keys().next() {
             Some(name) => Err(lacking("property", name, "those that its manual lists under CoreNLP")),

@@ -1,0 +1,27 @@
+//! Reading JSON as people and their clients write it.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+/// Reads a line of JSON that must be an object with these `fields`. The error names the field at fault.
+pub fn read_line<T: serde::de::DeserializeOwned>(line: &str, fields: &str) -> Result<T, String> {
+    if !line.starts_with('{') {
+        return Err(format!("expected a JSON object with {fields}"));
+    }
+    let mut reader = serde_json::Deserializer::from_str(line);
+    let record = serde_path_to_error::deserialize(&mut reader)
+        .map_err(|error| error.to_string().replace(" at line 1 ", " at "))?;
+    reader.end().map_err(|_| "more follows the object; put each on a line of its own")?;
+    Ok(record)
+}
+
+/// Reads an optional count or index. To JSON Schema `2.0` is an integer too, and some clients send it so.
+pub fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    let whole = |number: serde_json::Number| {
+        let float = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
+        let found =
+            number.as_u64().or(float.map(|float| float as u64)).and_then(|whole| whole.try_into().ok());
+        found.ok_or_else(|| D::Error::custom(format!("expected a whole number from 0, found {number}")))
+    };
+    Option::deserialize(deserializer)?.map(whole).transpose()
+}

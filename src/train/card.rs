@@ -1,0 +1,94 @@
+//! A new model's scores on dev and test corpora, and its card.
+
+use anyhow::{Context, Result};
+
+use super::Run;
+use super::corpus::Corpus;
+use crate::doc::{Card, Layer};
+use crate::engine::{Analyser, Gold, Lane, model_perplexity, parse_by_seed, score_model};
+use crate::eval::induction::score_unlabelled;
+use crate::model::{Ability, language};
+
+/// The metrics that the progress report and the card show, each with the layer that it needs.
+const REPORTED: [(&str, Layer); 10] = [
+    ("Sentences", Layer::Tokens),
+    ("Words", Layer::Tokens),
+    ("UPOS", Layer::Upos),
+    ("XPOS", Layer::Xpos),
+    ("UFeats", Layer::Feats),
+    ("Lemmas", Layer::Lemma),
+    ("UAS", Layer::Dependency),
+    ("LAS", Layer::Dependency),
+    ("Brackets", Layer::Constituency),
+    ("Entities", Layer::Entities),
+];
+
+type Figures = Vec<(String, f64)>;
+
+pub fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> Result<Card> {
+    let (config, scores) = (run.config, score(lane, analyser, scored.iter().copied())?);
+    run.progress.report(&format!("final: {}", summary(&scores)));
+    let transformers = [&config.segmenter.transformer, &config.parser.transformer].into_iter().flatten();
+    let credits = (config.train.iter().map(|source| &source.credit))
+        .chain(config.pretrained.iter().map(|source| &source.credit))
+        .chain(transformers.map(|source| &source.credit));
+    Ok(Card {
+        language: config.language.clone(),
+        description: config.description.clone(),
+        licence: config.licence.clone(),
+        credits: credits.flatten().cloned().collect(),
+        scores: scores.into_iter().map(|(name, scores)| (name, scores.into_iter().collect())).collect(),
+        ..Card::default()
+    })
+}
+
+/// By corpus, to two decimal places.
+pub fn score<'a>(lane: &Lane, analyser: &Analyser, corpora: impl IntoIterator<Item = &'a Corpus>) -> Result<Vec<(String, Figures)>> {
+    let mut scores = Vec::new();
+    for corpus in corpora {
+        let figures = if analyser.kind() == language::NAME {
+            model_perplexity(lane, analyser, &corpus.sentences).map(|(perplexity, _)| vec![("Perplexity".into(), perplexity)]).map_err(Into::into)
+        } else if analyser.abilities().contains(&Ability::Decoder) {
+            unlabelled(lane, analyser, corpus)
+        } else {
+            labelled(lane, analyser, corpus)
+        };
+        let mut figures = figures.with_context(|| format!("cannot score {}", corpus.name))?;
+        figures.iter_mut().for_each(|(_, figure)| *figure = (*figure * 100.0).round() / 100.0);
+        scores.extend((!figures.is_empty()).then(|| (corpus.name.clone(), figures)));
+    }
+    Ok(scores)
+}
+
+fn unlabelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
+    if !corpus.has(Layer::Constituency) {
+        return Ok(Vec::new());
+    }
+    let (trees, seeds) = parse_by_seed(lane, analyser, &corpus.sentences, None, false)?;
+    let rows = score_unlabelled(&corpus.sentences, &trees, &seeds)?.rows.into_iter().take(1 + seeds.len());
+    let name = |number: usize| if number == 0 { "Unlabelled".into() } else { format!("Unlabelled, seed {number}") };
+    Ok(rows.enumerate().map(|(number, row)| (name(number), 100.0 * row.sentence_f1[4])).collect())
+}
+
+fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
+    let (layers, mut figures) = (analyser.layers(), Figures::new());
+    let marked: Vec<_> = corpus.sentences.iter().filter(|sentence| sentence.entities.is_some()).cloned().collect();
+    let golds = [
+        (Layer::Tokens, Gold::Text(&corpus.sentences)),
+        (Layer::Constituency, Gold::Trees(&corpus.sentences, &[])),
+        (Layer::Entities, Gold::Entities(&marked)),
+    ];
+    for (_, gold) in golds.into_iter().filter(|(layer, _)| corpus.has(*layer) && layers.contains(layer)) {
+        let report = score_model(lane, analyser, gold)?;
+        let shown = REPORTED.into_iter().filter(|(_, layer)| layers.contains(layer));
+        figures.extend(shown.filter_map(|(metric, _)| Some((metric.into(), 100.0 * report.get(metric)?.f1()))));
+    }
+    Ok(figures)
+}
+
+pub fn summary(scores: &[(String, Figures)]) -> String {
+    let corpus = |(name, figures): &(String, Figures)| {
+        figures.iter().fold(format!("{name}:"), |line, (metric, figure)| format!("{line} {metric} {figure:.2}"))
+    };
+    scores.iter().map(corpus).collect::<Vec<_>>().join("; ")
+}

@@ -1,0 +1,135 @@
+//! The training recipe. `docs/training.md` describes each key.
+
+mod grammars;
+mod networks;
+mod schedule;
+mod source;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+pub use grammars::{GrammarConfig, InductionConfig};
+pub use networks::{LanguageModelConfig, Loss, ParserConfig, Pretrained, SegmenterConfig, TransformerConfig};
+pub use schedule::{Adam, Schedule};
+use serde::Deserialize;
+pub use source::Source;
+
+use crate::engine::TextKind;
+
+/// What a recipe gets for each key that it leaves out.
+const DEFAULTS: &str = include_str!("../defaults.toml");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub language: String,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub licence: String,
+    pub kind: Kind,
+    pub seed: u64,
+    pub calibrate: bool,
+    pub pretrained: Option<Pretrained>,
+    pub segmenter: SegmenterConfig,
+    pub parser: ParserConfig,
+    pub language_model: LanguageModelConfig,
+    pub induction: InductionConfig,
+    /// With this, a grammar is trained in place of a model.
+    pub grammar: Option<GrammarConfig>,
+    #[serde(default)]
+    pub train: Vec<Source>,
+    #[serde(default)]
+    pub dev: Vec<Source>,
+    #[serde(default)]
+    pub test: Vec<Source>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Neural,
+    LanguageModel,
+    Induced,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(DEFAULTS, &read_text(path)?, Vec::new()).with_context(|| format!("in {}", path.display()))
+    }
+
+    /// The `files` are raw text, added to any that the recipe has.
+    pub fn for_induction(recipe: Option<&Path>, files: &[PathBuf], input: TextKind) -> Result<Self> {
+        let sources = files
+            .iter()
+            .map(|path| Source { text: Some(path.clone()), input, ..Source::default() })
+            .collect();
+        let text = recipe.map(read_text).transpose()?.unwrap_or_default();
+        let config = Self::parse(&format!("language = ''\n{DEFAULTS}"), &text, sources);
+        Ok(Self {
+            kind: Kind::Induced,
+            ..config.with_context(|| format!("in {}", recipe.unwrap_or("the settings".as_ref()).display()))?
+        })
+    }
+
+    fn parse(defaults: &str, text: &str, more: Vec<Source>) -> Result<Self> {
+        let mut table = defaults.parse()?;
+        overlay(&mut table, text.parse()?);
+        let mut config: Self = table.try_into()?;
+        config.train.extend(more);
+        let start = config.grammar.as_ref().and_then(|grammar| grammar.start.as_ref());
+        ensure!(
+            config.train.is_empty() == start.is_some(),
+            "give either corpora in `train` or a `grammar.start`"
+        );
+        config.grammar.as_ref().map_or(Ok(()), GrammarConfig::check).context("in `grammar`")?;
+        config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
+        config.parser.schedule.check().context("in `parser.schedule`")?;
+        config.induction.check().context("in `induction`")?;
+        config.language_model.schedule.check().context("in `language_model.schedule`")?;
+        ensure!(
+            config.language_model.pieces > 256,
+            "`language_model.pieces` must be above 256, since each byte is one"
+        );
+        ensure!((0.0..=1.0).contains(&config.parser.noise), "`parser.noise` must be from 0 to 1");
+        config.train.iter().chain(&config.dev).chain(&config.test).try_for_each(Source::check)?;
+        Ok(config)
+    }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn overlay(base: &mut toml::Table, changes: toml::Table) {
+    for (key, value) in changes {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(base)), toml::Value::Table(changes)) => overlay(base, changes),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEAST: &str = "\u{feff}language = 'xx'\r\ntrain = [{ conllu = 'a' }]\r\n";
+
+    #[test]
+    fn a_recipe_overrides_single_keys() {
+        let config =
+            Config::parse(DEFAULTS, &format!("{LEAST}parser.encoder.blocks = 1"), Vec::new()).unwrap();
+        assert_eq!((config.parser.encoder.blocks, config.parser.encoder.width), (1, 192));
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        let error = |line: &str| {
+            format!("{:#}", Config::parse(DEFAULTS, &format!("{LEAST}{line}"), Vec::new()).err().unwrap())
+        };
+        assert!(error("parser.schedule.epoch = 1").contains("unknown field `epoch`"));
+        assert!(error("parser.schedule.dropout = 1.5").contains("parser.schedule"));
+        assert!(error("seed = = 1").contains("line 3"));
+    }
+}

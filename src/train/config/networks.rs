@@ -1,0 +1,72 @@
+//! The networks of a recipe, and what they start from.
+
+use serde::Deserialize;
+
+use super::Schedule;
+use crate::nn::EncoderShape;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageModelConfig {
+    pub pieces: usize,
+    pub width: usize,
+    pub layers: usize,
+    pub hidden: usize,
+    pub heads: usize,
+    pub schedule: Schedule,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pretrained {
+    pub model: String,
+    pub width: usize,
+    /// How many pieces to keep, at most.
+    pub pieces: Option<usize>,
+    pub credit: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TransformerConfig {
+    pub model: String,
+    /// How many of its layers to keep, from the first.
+    pub layers: Option<usize>,
+    /// How many of those are not trained.
+    #[serde(default)]
+    pub frozen: usize,
+    pub credit: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SegmenterConfig {
+    pub transformer: Option<TransformerConfig>,
+    pub features: usize,
+    pub encoder: EncoderShape,
+    pub schedule: Schedule,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ParserConfig {
+    pub transformer: Option<TransformerConfig>,
+    /// The share of sentences that are shown as if carelessly typed.
+    pub noise: f32,
+    pub features: usize,
+    pub head_width: usize,
+    pub arc_loss: Loss,
+    pub span_loss: Loss,
+    pub encoder: EncoderShape,
+    pub schedule: Schedule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loss {
+    /// Each word's head, or each span, is a decision of its own.
+    Local,
+    /// The probability of the whole tree among all trees.
+    TreeCrf,
+}
+

@@ -1,0 +1,60 @@
+//! A corpus in a recipe.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+use crate::doc::Layer;
+use crate::engine::TextKind;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub name: Option<String>,
+    pub credit: Option<String>,
+    pub conllu: Option<PathBuf>,
+    pub trees: Option<PathBuf>,
+    pub entities: Option<PathBuf>,
+    pub text: Option<PathBuf>,
+    #[serde(default)]
+    pub input: TextKind,
+    /// How much of `text` to take.
+    pub words: Option<usize>,
+    /// Longer sentences are left out.
+    pub longest: Option<usize>,
+    pub repeat: Option<f32>,
+    #[serde(default)]
+    pub ignore: Vec<Layer>,
+    #[serde(default)]
+    pub relabel: BTreeMap<String, String>,
+}
+
+impl Source {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.conllu, &self.trees, &self.entities, &self.text].into_iter().flatten()
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let annotated = self.paths().count() > usize::from(self.text.is_some());
+        ensure!(
+            annotated != self.text.is_some(),
+            "a corpus needs any of `conllu`, `trees` and `entities`, or else `text`"
+        );
+        ensure!(
+            self.words.is_none_or(|words| words > 0 && !annotated),
+            "`words` goes with `text`, and must be at least 1"
+        );
+        ensure!(
+            annotated || (self.ignore.is_empty() && self.relabel.is_empty()),
+            "`text` has no labels to `ignore` or `relabel`"
+        );
+        ensure!(
+            self.repeat.is_none_or(|repeat| repeat > 0.0 && repeat <= 1000.0),
+            "`repeat` must be above 0 and at most 1000"
+        );
+        Ok(())
+    }
+}
+
