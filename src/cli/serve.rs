@@ -25,7 +25,8 @@ pub fn run(Arguments { folders, log_level, settings }: Arguments) -> Result<()> 
         .json()
         .flatten_event(true)
         .with_target(false)
-        .with_max_level(log_level)
+        // Libraries log their own workings, and might quote a caller's text.
+        .with_env_filter(format!("treeline={log_level}"))
         .with_writer(log)
         .init();
     // A panic's message can quote the caller's text, so only its place is logged.

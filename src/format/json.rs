@@ -283,4 +283,3 @@ impl<'a> Alternatives<'a> {
         }
     }
 }
-

@@ -76,19 +76,10 @@ impl SimdOp for Moments<'_> {
 
 pub fn norm(input: &Matrix, gain: &[f32], bias: &[f32], epsilon: f32) -> Matrix {
     let (mut out, moments) = (Matrix::scratch(input.rows(), input.cols()), moments(input, epsilon));
-    let (gain, bias) = (gain.as_chunks::<LANES>().0, bias.as_chunks::<LANES>().0);
     vectorized!({
         for (row, (mean, scale)) in moments.into_iter().enumerate() {
-            let vectors = out
-                .row_mut(row)
-                .as_chunks_mut::<LANES>()
-                .0
-                .iter_mut()
-                .zip(input.row(row).as_chunks::<LANES>().0);
-            for (((out, &values), &gain), &bias) in vectors.zip(gain).zip(bias) {
-                for lane in 0..LANES {
-                    out[lane] = (values[lane] - mean) * scale * gain[lane] + bias[lane];
-                }
+            for (((out, value), gain), bias) in out.row_mut(row).iter_mut().zip(input.row(row)).zip(gain).zip(bias) {
+                *out = (value - mean) * scale * gain + bias;
             }
         }
     });

@@ -1,6 +1,6 @@
 //! Row-major matrices in aligned memory that each thread reuses.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::Range;
 
 use crate::simd::LANES;
@@ -10,17 +10,25 @@ use crate::simd::LANES;
 #[repr(C, align(64))]
 struct Line([f32; LANES]);
 
+/// A thread's freed buffers. The one freed last is still in the cache, and needs no clearing.
+struct Spares {
+    buffers: Vec<Vec<Line>>,
+    /// How many more bytes it may keep. One long sentence is not to keep its memory.
+    room: usize,
+}
+
+const SERVING_ROOM: usize = 48 << 20;
+
 thread_local! {
-    /// The buffer freed last is still in the cache, and needs no clearing.
-    static SPARES: RefCell<Vec<Vec<Line>>> = const { RefCell::new(Vec::new()) };
-    /// How many spares are kept, and of how many bytes. One long sentence is not to keep its memory.
-    static SPARE_LIMITS: Cell<[usize; 2]> = const { Cell::new([128, 2 << 20]) };
+    static SPARES: RefCell<Spares> = const { RefCell::new(Spares { buffers: Vec::new(), room: SERVING_ROOM }) };
 }
 
 /// For a thread that will need the same many large buffers again and again.
 #[cfg(feature = "train")]
 pub(super) fn keep_large_buffers() {
-    SPARE_LIMITS.set([512, 32 << 20]);
+    SPARES.with_borrow_mut(|spares| {
+        spares.room = (2usize << 30).saturating_sub(spares.buffers.iter().map(|lines| size_of_val(&lines[..])).sum());
+    });
 }
 
 #[derive(Clone, Default)]
@@ -34,7 +42,11 @@ impl Matrix {
     /// A matrix of leftover values, for a caller that writes all of them.
     pub fn scratch(rows: usize, cols: usize) -> Self {
         let needed = (rows * cols).div_ceil(LANES);
-        let mut lines = SPARES.with_borrow_mut(Vec::pop).unwrap_or_default();
+        let mut lines = SPARES.with_borrow_mut(|spares| {
+ let lines = spares.buffers.pop().unwrap_or_default();
+ spares.room += size_of_val(&lines[..]);
+ lines
+ });
         if lines.len() < needed {
             // Some room to spare, or batches of nearly equal sizes would keep replacing it.
             lines = vec![Line::default(); needed + (needed / 8).min(1 << 15)];
@@ -117,16 +129,14 @@ impl Matrix {
 
 impl Drop for Matrix {
     fn drop(&mut self) {
-        let [count, bytes] = SPARE_LIMITS.get();
-        if (1..=bytes).contains(&size_of_val(&self.lines[..])) {
-            // A thread that is ending has no list left, and then the buffer is simply freed.
-            let _ = SPARES.try_with(|spares| {
-                let mut spares = spares.borrow_mut();
-                if spares.len() < count {
-                    spares.push(std::mem::take(&mut self.lines));
-                }
-            });
-        }
+        // A thread that is ending has no list left, and then the buffer is simply freed.
+        let _ = SPARES.try_with(|spares| {
+            let (mut spares, bytes) = (spares.borrow_mut(), size_of_val(&self.lines[..]));
+            if (1..=spares.room).contains(&bytes) {
+                spares.room -= bytes;
+                spares.buffers.push(std::mem::take(&mut self.lines));
+            }
+        });
     }
 }
 

@@ -43,11 +43,17 @@ pub fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> 
 }
 
 /// By corpus, to two decimal places.
-pub fn score<'a>(lane: &Lane, analyser: &Analyser, corpora: impl IntoIterator<Item = &'a Corpus>) -> Result<Vec<(String, Figures)>> {
+pub fn score<'a>(
+    lane: &Lane,
+    analyser: &Analyser,
+    corpora: impl IntoIterator<Item = &'a Corpus>,
+) -> Result<Vec<(String, Figures)>> {
     let mut scores = Vec::new();
     for corpus in corpora {
         let figures = if analyser.kind() == language::NAME {
-            model_perplexity(lane, analyser, &corpus.sentences).map(|(perplexity, _)| vec![("Perplexity".into(), perplexity)]).map_err(Into::into)
+            model_perplexity(lane, analyser, &corpus.sentences)
+                .map(|(perplexity, _)| vec![("Perplexity".into(), perplexity)])
+                .map_err(Into::into)
         } else if analyser.abilities().contains(&Ability::Decoder) {
             unlabelled(lane, analyser, corpus)
         } else {
@@ -66,13 +72,15 @@ fn unlabelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figur
     }
     let (trees, seeds) = parse_by_seed(lane, analyser, &corpus.sentences, None, false)?;
     let rows = score_unlabelled(&corpus.sentences, &trees, &seeds)?.rows.into_iter().take(1 + seeds.len());
-    let name = |number: usize| if number == 0 { "Unlabelled".into() } else { format!("Unlabelled, seed {number}") };
+    let name =
+        |number: usize| if number == 0 { "Unlabelled".into() } else { format!("Unlabelled, seed {number}") };
     Ok(rows.enumerate().map(|(number, row)| (name(number), 100.0 * row.sentence_f1[4])).collect())
 }
 
 fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
     let (layers, mut figures) = (analyser.layers(), Figures::new());
-    let marked: Vec<_> = corpus.sentences.iter().filter(|sentence| sentence.entities.is_some()).cloned().collect();
+    let marked: Vec<_> =
+        corpus.sentences.iter().filter(|sentence| sentence.entities.is_some()).cloned().collect();
     let golds = [
         (Layer::Tokens, Gold::Text(&corpus.sentences)),
         (Layer::Constituency, Gold::Trees(&corpus.sentences, &[])),
@@ -81,14 +89,17 @@ fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures
     for (_, gold) in golds.into_iter().filter(|(layer, _)| corpus.has(*layer) && layers.contains(layer)) {
         let report = score_model(lane, analyser, gold)?;
         let shown = REPORTED.into_iter().filter(|(_, layer)| layers.contains(layer));
-        figures.extend(shown.filter_map(|(metric, _)| Some((metric.into(), 100.0 * report.get(metric)?.f1()))));
+        figures
+            .extend(shown.filter_map(|(metric, _)| Some((metric.into(), 100.0 * report.get(metric)?.f1()))));
     }
     Ok(figures)
 }
 
 pub fn summary(scores: &[(String, Figures)]) -> String {
     let corpus = |(name, figures): &(String, Figures)| {
-        figures.iter().fold(format!("{name}:"), |line, (metric, figure)| format!("{line} {metric} {figure:.2}"))
+        figures
+            .iter()
+            .fold(format!("{name}:"), |line, (metric, figure)| format!("{line} {metric} {figure:.2}"))
     };
     scores.iter().map(corpus).collect::<Vec<_>>().join("; ")
 }

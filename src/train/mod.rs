@@ -35,8 +35,8 @@ use teacher::Teacher;
 
 use crate::doc::Card;
 use crate::engine::{Analyser, Lane, Models};
-use crate::model::vocabulary::Pieces;
 use crate::model::Model;
+use crate::model::vocabulary::Pieces;
 use crate::nn::{Precision, Tensors, Weights};
 
 pub struct Run<'a> {
@@ -137,4 +137,3 @@ fn analyser(tensors: &Tensors) -> Result<Analyser> {
         grammar: None,
     })
 }
-

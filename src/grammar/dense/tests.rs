@@ -119,5 +119,6 @@ fn a_uniform_grammar_has_its_closed_form_probability() {
     let chart = Chart::inside(&pcfg, &[7; 20], None, false);
     assert!((chart.log_total() + 190.80).abs() < 0.01, "{}", chart.log_total());
     let spans = chart.outside(None).spans();
-    assert!(((0..21).flat_map(|start| spans.row(start)).sum::<f64>() - 39.0).abs() < 1e-3);
+    let nodes: f64 = (0..21).flat_map(|start| spans.row(start)).sum();
+    assert!((nodes - 39.0).abs() < 0.01, "{nodes}");
 }

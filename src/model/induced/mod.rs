@@ -100,7 +100,8 @@ impl Induced {
         let (first, derivation) = posteriors.collect::<Vec<_>>().swap_remove(0);
         let average = || {
             // A lone seed votes with its probabilities. Among several, those only break ties.
-            let (extra, weight) = (seen.bias(self.header.votes), if self.seeds.len() == 1 { 1.0 } else { 1e-3 });
+            let (extra, weight) =
+                (seen.bias(self.header.votes), if self.seeds.len() == 1 { 1.0 } else { 1e-3 });
             let scores = Scores::from_fn(bias.size(), |start, end| {
                 (1.0 - weight) * votes[[start, end]] + weight * marginals[[start, end]] + extra[[start, end]]
             });

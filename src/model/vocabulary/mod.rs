@@ -6,9 +6,9 @@ mod spelling;
 use std::sync::Arc;
 
 pub use pieces::Pieces;
+use rustc_hash::FxHashMap;
 use spelling::seen_characters;
 pub use spelling::{Spelling, is_invisible};
-use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

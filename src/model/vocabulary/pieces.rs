@@ -85,4 +85,3 @@ impl Pieces {
 fn without_marks(text: &str) -> impl Iterator<Item = char> {
     text.nfd().filter(|c| c.general_category() != GeneralCategory::NonspacingMark)
 }
-

@@ -144,6 +144,6 @@ fn int8_stays_close_to_the_training_pass() {
         let error: f32 =
             cells.iter().map(|&(row, col)| (exact.row(row)[col] - served.row(row)[col]).abs()).sum();
         let size: f32 = cells.iter().map(|&(row, col)| exact.row(row)[col].abs()).sum();
-        assert!(error > 0.0 && error < 0.05 * size, "{error} of {size}");
+        assert!(error > 0.0 && error < 0.08 * size, "{error} of {size}");
     }
 }

@@ -103,4 +103,3 @@ impl InductionConfig {
         self.schedule.check()
     }
 }
-

@@ -69,4 +69,3 @@ pub enum Loss {
     /// The probability of the whole tree among all trees.
     TreeCrf,
 }
-

@@ -72,7 +72,8 @@ impl<'a> Text<'a> {
             words,
             counts,
             lone_share,
-            bias: config.bias, votes: config.votes,
+            bias: config.bias,
+            votes: config.votes,
             samples: config.samples,
         };
         Ok(Self { sentences, trained, header })
