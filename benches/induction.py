@@ -36,7 +36,9 @@ def main() -> None:
         started = time.process_time()
         assert math.isclose(peer(root, rules, emissions, batch), mean, rel_tol=1e-4)
         best = max(best, SENTENCES / (time.process_time() - started))
-    print(f"treeline {rate:,.0f} sentences a second, torch-struct {best:.1f} at its best batch: {rate / best:.1f} times")
+    print(
+        f"treeline {rate:,.0f} sentences a second, torch-struct {best:.1f} at its best batch: {rate / best:.1f} times"
+    )
 
 
 if __name__ == "__main__":

@@ -73,16 +73,25 @@ def main() -> None:
         with serving(options.treeline, "serve", "--models", folder, "--threads", "1") as server:
             before, scored = server.cpu_seconds(), []
             for first in range(0, len(sentences), 1000):
-                body = {"model": "gpt2", "texts": sentences[first : first + 1000], "sentences": "single", "offsets": "utf8"}
+                body = {
+                    "model": "gpt2",
+                    "texts": sentences[first : first + 1000],
+                    "sentences": "single",
+                    "offsets": "utf8",
+                }
                 scored += [text["sentences"][0] for text in json.loads(server.post("/v1/score", body))["documents"]]
             seconds = server.cpu_seconds() - before
 
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
     expected, peer_seconds = peer(options.model, sentences)
-    errors = [error for own, pieces in zip(scored, expected, strict=True) for error in word_errors(own["words"], pieces)]
+    errors = [
+        error for own, pieces in zip(scored, expected, strict=True) for error in word_errors(own["words"], pieces)
+    ]
     print(f"{len(pairs)} pairs; a word's surprisal differs by {statistics.mean(errors):.3f} nats on average")
-    print(f"treeline: {accuracy([own['log_prob'] for own in scored]):.2f}%, {len(scored) / seconds:.0f} sentences a second")
+    print(
+        f"treeline: {accuracy([own['log_prob'] for own in scored]):.2f}%, {len(scored) / seconds:.0f} sentences a second"
+    )
     peer_accuracy = accuracy([-sum(value for _, value in pieces) for pieces in expected])
     print(f"transformers: {peer_accuracy:.2f}%, {len(scored) / peer_seconds:.0f} sentences a second")
     print(f"{peer_seconds / seconds:.1f} times as fast")

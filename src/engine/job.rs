@@ -9,7 +9,7 @@ use crate::doc::{Column, Layer, OffsetUnit, Sentence, SentenceError};
 use crate::grammar::{Grammar, Query};
 use crate::model::parser::{Labels, MAX_RANKED_WORDS};
 use crate::model::segmenter::Abbreviations;
-use crate::model::{Model, Task};
+use crate::model::{Model, Size, Task};
 
 /// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
 pub const MAX_WORDS: usize = 2000;
@@ -111,14 +111,14 @@ impl Job {
         }))
     }
 
-    /// The time that a sentence of this many words takes, in words of ordinary text.
-    pub(super) fn cost(&self, words: usize) -> usize {
+    /// The time that a sentence takes, in words of ordinary text.
+    pub(super) fn cost(&self, Size { words, bytes }: Size) -> usize {
         if self.extra == Extra::TreeScores {
             let summed = words.min(MAX_SUMMED_WORDS).pow(2);
             let network = self.model.annotator.as_ref().filter(|_| self.grammar.is_none());
             let with_sums = Task { confidence: true, ..Task::default() };
             return words
-                + network.map_or(0, |network| network.cost(summed.isqrt(), &with_sums) + summed / 16);
+                + network.map_or(0, |network| network.cost(Size { words: summed.isqrt(), bytes }, &with_sums) + summed / 16);
         } else if let Some(grammar) = &self.grammar {
             let query = if let Extra::Grammar(query) = self.extra { query } else { self.grammar_query() };
             let refused = !self.unbudgeted && grammar.over_budget(words, query.count).is_some();
@@ -130,7 +130,7 @@ impl Job {
                 };
         }
         let annotator = self.model.annotator.as_ref().filter(|_| self.task.goes_beyond_words());
-        annotator.map_or(0, |annotator| annotator.cost(words.min(MAX_WORDS), &self.task)).max(words)
+        annotator.map_or(0, |annotator| annotator.cost(Size { words: words.min(MAX_WORDS), bytes }, &self.task)).max(words)
     }
 
     /// What it takes whatever its input.

@@ -62,6 +62,19 @@ impl Task {
     }
 }
 
+/// Of a sentence.
+#[derive(Clone, Copy)]
+pub struct Size {
+ pub words: usize,
+ pub bytes: usize,
+}
+
+impl Size {
+ pub fn of(sentence: &Sentence) -> Self {
+ Self { words: sentence.words.len(), bytes: sentence.text.len() }
+ }
+}
+
 pub trait Annotator: Send + Sync {
     /// As `/v1/models` shows it.
     fn kind(&self) -> &'static str;
@@ -74,8 +87,8 @@ pub trait Annotator: Send + Sync {
     /// The task asks only for its layers and abilities, and no sentence is empty.
     fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task);
 
-    /// The time that a sentence of this many words takes, in the default model's words of ordinary text.
-    fn cost(&self, words: usize, task: &Task) -> usize;
+    /// The time that a sentence takes, in the default model's words of ordinary text.
+    fn cost(&self, size: Size, task: &Task) -> usize;
 
     /// Where it takes shorter sentences than the engine does.
     fn max_words(&self) -> Option<usize> {

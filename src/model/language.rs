@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::annotator::passes;
 use super::subwords::Subwords;
-use super::{Ability, Annotator, Task};
-use crate::doc::{Layer, Likelihood, Sentence, plain_quote};
+use super::{Ability, Annotator, Size, Task};
+use crate::doc::{Layer, Likelihood, Sentence, SentenceError, plain_quote};
 use crate::nn::{
     Activation, Backend, Encoder, Layout, Linear, TensorError, Tensors, Transformer, Weights, Windows,
 };
@@ -17,6 +17,8 @@ use crate::nn::{
 pub const NAME: &str = "language_model";
 /// Rows scored at once. Each has a score for every piece, so this bounds the memory.
 const PASS_ROWS: usize = 192;
+/// One word can be any number of pieces, so the limit on words does not bound the work.
+const MAX_SENTENCE_BYTES: usize = 1 << 15;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Header {
@@ -43,6 +45,12 @@ pub struct Network {
 pub struct Pieces {
     pub ids: Vec<u32>,
     words: Vec<Range<f32>>,
+}
+
+/// Pieces to score, after some that are only read.
+pub struct Stretch<'a> {
+ context: &'a [u32],
+ scored: &'a [u32],
 }
 
 impl Network {
@@ -85,24 +93,21 @@ impl Network {
         Pieces { ids, words: starts.zip(&ends).map(|(start, &end)| start..end).collect() }
     }
 
-    /// The states, and for each piece of the sentences the row that predicts it.
-    pub fn encode<'a, B: Backend>(
-        &self,
-        nn: &mut B,
-        sentences: impl Iterator<Item = &'a [u32]>,
-    ) -> (B::Rows, Vec<usize>) {
-        let (mut windows, mut rows) = (Windows::default(), Vec::new());
-        for ids in sentences.filter(|ids| !ids.is_empty()) {
-            for [own, seen] in Windows::cover(ids.len(), self.subwords.shape.window, true) {
-                rows.extend(own.map(|piece| windows.rows() + piece - seen.start));
-                windows.push(
-                    [self.header.first_piece]
-                        .into_iter()
-                        .chain(ids[seen.start..seen.end - 1].iter().copied()),
-                );
-            }
+    /// One for a sentence that fits the window, and else several that overlap.
+    pub fn stretches<'a>(&self, ids: &'a [u32]) -> impl Iterator<Item = Stretch<'a>> + use<'a> {
+        let cover = Windows::cover(ids.len(), self.subwords.shape.window, true).filter(|[own, _]| !own.is_empty());
+        cover.map(|[own, seen]| Stretch { context: &ids[seen.start..own.start], scored: &ids[own] })
+    }
+
+    /// The states; the rows that predict the scored pieces; and those pieces.
+    pub fn encode<B: Backend>(&self, nn: &mut B, stretches: &[Stretch]) -> (B::Rows, Vec<usize>, Vec<u32>) {
+        let (mut windows, mut rows, mut pieces) = (Windows::default(), Vec::new(), Vec::new());
+        for &Stretch { context, scored } in stretches {
+            rows.extend((windows.rows() + context.len()..).take(scored.len()));
+            pieces.extend(scored);
+            windows.push([&[self.header.first_piece], context, &scored[..scored.len() - 1]].concat());
         }
-        (self.transformer.encode(nn, &windows, |_| {}), rows)
+        (self.transformer.encode(nn, &windows, |_| {}), rows, pieces)
     }
 }
 
@@ -134,14 +139,13 @@ impl LanguageModel {
         Ok(Self { weights: Weights::load(&network.layout, tensors)?, network })
     }
 
-    /// Of every piece of the sentences, end to end.
-    fn surprisals<'a>(&self, sentences: impl Iterator<Item = &'a [u32]> + Clone) -> Vec<f32> {
-        let (states, rows) = self.network.encode(&mut &self.weights, sentences.clone());
-        let (mut pieces, mut surprisals) = (sentences.flatten(), Vec::with_capacity(rows.len()));
-        for rows in rows.chunks(PASS_ROWS) {
+    /// Of every scored piece, end to end.
+    fn surprisals(&self, stretches: &[Stretch]) -> Vec<f32> {
+        let ((states, rows, pieces), mut surprisals) = (self.network.encode(&mut &self.weights, stretches), Vec::new());
+        for (rows, pieces) in rows.chunks(PASS_ROWS).zip(pieces.chunks(PASS_ROWS)) {
             let chosen = (&self.weights).gather(&states, rows, 1);
             let scores = (&self.weights).linear(&chosen, self.network.output, Activation::Identity);
-            for (scores, &piece) in scores.data().chunks_exact(scores.cols()).zip(&mut pieces) {
+            for (scores, &piece) in scores.data().chunks_exact(scores.cols()).zip(pieces) {
                 let top = MaxNum::new(scores).dispatch();
                 surprisals.push(SumExpSub::new(scores, top).dispatch().ln() + top - scores[piece as usize]);
             }
@@ -164,27 +168,26 @@ impl Annotator for LanguageModel {
     }
 
     fn analyze(&self, sentences: &mut [&mut Sentence], _: &Task) {
-        let mut split: Vec<_> =
-            sentences.iter_mut().map(|sentence| (self.network.pieces(sentence), sentence)).collect();
-        for pass in passes(&mut split, PASS_ROWS, |(pieces, _)| pieces.ids.len()) {
-            let all = self.surprisals(pass.iter().map(|(pieces, _)| &pieces.ids[..]));
-            let mut rest = &all[..];
-            for (pieces, sentence) in pass {
-                let own = rest.split_off(..pieces.ids.len()).unwrap_or_default();
-                let of_word = |word: &Range<f32>| {
-                    let share =
-                        |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
-                    (word.start as usize..word.end.ceil() as usize)
-                        .map(|piece| own[piece] * share(piece))
-                        .sum()
-                };
-                sentence.likelihood =
-                    Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
-            }
+        for sentence in sentences.iter_mut().filter(|sentence| sentence.text.len() > MAX_SENTENCE_BYTES) {
+            let detail = format!("the sentence has {} bytes and the limit for a language model is {MAX_SENTENCE_BYTES}; divide it", sentence.text.len());
+            sentence.error = Some(SentenceError { code: "sentence_too_long", detail });
+        }
+        let fitting = sentences.iter_mut().filter(|sentence| sentence.error.is_none());
+        let split: Vec<_> = fitting.map(|sentence| (self.network.pieces(sentence), sentence)).collect();
+        let mut stretches: Vec<_> = split.iter().flat_map(|(pieces, _)| self.network.stretches(&pieces.ids)).collect();
+        let all: Vec<f32> = passes(&mut stretches, PASS_ROWS, |stretch| stretch.context.len() + stretch.scored.len()).flat_map(|pass| self.surprisals(pass)).collect();
+        let mut rest = &all[..];
+        for (pieces, sentence) in split {
+            let own = rest.split_off(..pieces.ids.len()).unwrap_or_default();
+            let of_word = |word: &Range<f32>| {
+                let share = |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
+                (word.start as usize..word.end.ceil() as usize).map(|piece| own[piece] * share(piece)).sum()
+            };
+            sentence.likelihood = Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
         }
     }
 
-    fn cost(&self, words: usize, _: &Task) -> usize {
-        words * self.network.layout.effort()
+    fn cost(&self, Size { words, bytes }: Size, _: &Task) -> usize {
+        words.max(bytes.min(MAX_SENTENCE_BYTES) / 4) * self.network.layout.effort()
     }
 }

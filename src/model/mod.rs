@@ -11,7 +11,7 @@ pub mod vocabulary;
 
 use std::sync::Arc;
 
-pub use annotator::{Ability, Annotator, Decoder, Task};
+pub use annotator::{Ability, Annotator, Decoder, Size, Task};
 use segmenter::Segmenter;
 use vocabulary::Pieces;
 

@@ -78,7 +78,9 @@ pub fn norm(input: &Matrix, gain: &[f32], bias: &[f32], epsilon: f32) -> Matrix 
     let (mut out, moments) = (Matrix::scratch(input.rows(), input.cols()), moments(input, epsilon));
     vectorized!({
         for (row, (mean, scale)) in moments.into_iter().enumerate() {
-            for (((out, value), gain), bias) in out.row_mut(row).iter_mut().zip(input.row(row)).zip(gain).zip(bias) {
+            for (((out, value), gain), bias) in
+                out.row_mut(row).iter_mut().zip(input.row(row)).zip(gain).zip(bias)
+            {
                 *out = (value - mean) * scale * gain + bias;
             }
         }

@@ -27,7 +27,8 @@ thread_local! {
 #[cfg(feature = "train")]
 pub(super) fn keep_large_buffers() {
     SPARES.with_borrow_mut(|spares| {
-        spares.room = (2usize << 30).saturating_sub(spares.buffers.iter().map(|lines| size_of_val(&lines[..])).sum());
+        spares.room =
+            (2usize << 30).saturating_sub(spares.buffers.iter().map(|lines| size_of_val(&lines[..])).sum());
     });
 }
 
@@ -43,10 +44,10 @@ impl Matrix {
     pub fn scratch(rows: usize, cols: usize) -> Self {
         let needed = (rows * cols).div_ceil(LANES);
         let mut lines = SPARES.with_borrow_mut(|spares| {
- let lines = spares.buffers.pop().unwrap_or_default();
- spares.room += size_of_val(&lines[..]);
- lines
- });
+            let lines = spares.buffers.pop().unwrap_or_default();
+            spares.room += size_of_val(&lines[..]);
+            lines
+        });
         if lines.len() < needed {
             // Some room to spare, or batches of nearly equal sizes would keep replacing it.
             lines = vec![Line::default(); needed + (needed / 8).min(1 << 15)];

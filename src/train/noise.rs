@@ -5,17 +5,21 @@ use rand::RngExt;
 use super::fit::Random;
 use crate::doc::{Sentence, Text};
 
+/// Of chances from 0 to 1, half give lower case, and some give capitals.
+pub fn case(chance: f32) -> Option<fn(&Text) -> Text> {
+    match chance {
+        ..0.5 => Some(Text::to_lowercase),
+        ..0.65 => Some(Text::to_uppercase),
+        _ => None,
+    }
+}
+
 /// The sentence in lower case, in capitals or without its final stop, with the same analysis. Curly quotes
 /// need no teaching, since every model sees them as straight ones.
 pub fn retype(sentence: &Sentence, random: &mut Random) -> Sentence {
     let (mut sentence, chance) = (sentence.clone(), random.random::<f32>());
-    let recase = |sentence: &mut Sentence, change: fn(&Text) -> Text| {
-        sentence.words.iter_mut().for_each(|word| word.form = change(&word.form))
-    };
-    match chance {
-        ..0.5 => recase(&mut sentence, Text::to_lowercase),
-        ..0.65 => recase(&mut sentence, Text::to_uppercase),
-        _ => {}
+    if let Some(change) = case(chance) {
+        sentence.words.iter_mut().for_each(|word| word.form = change(&word.form));
     }
     let count = sentence.words.len();
     let stopped = matches!(&sentence.words[..], [_, .., last] if matches!(last.form.as_str(), "." | "?" | "!") && last.head != Some(0));

@@ -117,7 +117,7 @@ fn every_form_learns_a_small_language_and_resumes() {
     for (form, rate) in [("scalar", 0.2), ("neural", 0.01), ("compound", 0.01)] {
         std::fs::write(
             path("small.toml"),
-            format!("{settings}schedule = {{ learning_rate = {rate}, batch_sentences = 8 }}"),
+            format!("{settings}schedule = {{ learning_rate = {rate}, batch_words = 8 }}"),
         )
         .unwrap();
         let (text, recipe, file, checkpoints) =

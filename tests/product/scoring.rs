@@ -33,10 +33,10 @@ fn surprisals_add_up_and_see_only_the_past() {
 #[test]
 fn a_sentence_longer_than_the_window_is_scored_whole() {
     let sentences = Server::start(&[])
-        .post("/v1/score", json!({"tokens": [vec!["cat"; 700], vec!["cat"; 2001]]}))
+        .post("/v1/score", json!({"tokens": [vec!["cat"; 700], vec!["cat"; 2001], ["x".repeat(40_000)]]}))
         .sentences();
     assert!(surprisals(&sentences[0]).iter().filter(|&&surprisal| surprisal > 0.0).count() == 700);
-    assert_eq!(sentences[1]["error"]["code"], "sentence_too_long");
+    assert_eq!([&sentences[1]["error"]["code"], &sentences[2]["error"]["code"]], ["sentence_too_long"; 2]);
 }
 
 #[test]

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::doc::{Part, Place, Sentence};
 use crate::engine::Job;
 use crate::format::is_separator;
-use crate::model::segmenter::{Units, Verdict};
+use crate::model::Size;
+use crate::model::segmenter::{Unit, Units, Verdict};
 
 /// In words of ordinary text.
 const BATCH_COST: usize = 1024;
@@ -149,11 +150,11 @@ impl<'a> Batcher<'a> {
             }
             self.end_batch();
         }
-        let words = match &sentence {
-            Pending::Found { units, .. } => units.len(),
-            Pending::Given(sentence) => sentence.words.len(),
+        let size = match &sentence {
+            Pending::Found { units, .. } => Unit::size_of(&self.segmented.units.list[units.clone()]),
+            Pending::Given(sentence) => Size::of(sentence),
         };
-        (self.size, self.words) = (self.size + self.segmented.job.cost(words), self.words + words);
+        (self.size, self.words) = (self.size + self.segmented.job.cost(size), self.words + size.words);
         self.sentences.push((start, sentence));
     }
 

@@ -9,6 +9,7 @@ use super::batch::{Batch, Batcher, Pending, Segmented};
 use super::{Content, Source};
 use crate::doc::{Part, Place, Sentence};
 use crate::engine::{EngineError, Job, Lane, SentenceMode};
+use crate::model::Size;
 use crate::model::segmenter::{Breaks, Cut, Gap, LONGEST_FOUND, PIECE, Unit, Units, Verdict, find_sentences};
 
 /// The units that one task judges.
@@ -127,10 +128,10 @@ impl Prepared {
                         run.len()
                     })
                 })
-                .map(Unit::words_in);
+                .map(Unit::size_of);
             found
-                .chain(stretch.given.iter().map(|sentence| sentence.words.len()))
-                .map(|words| self.job.cost(words))
+                .chain(stretch.given.iter().map(Size::of))
+.map(|size| self.job.cost(size))
                 .fold(0, usize::saturating_add)
         };
         // An empty document still has its place in the reply.

@@ -7,6 +7,7 @@ mod tests;
 mod viterbi;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use chart::{Chart, Posterior};
 use rten_simd::SimdOp;
@@ -23,6 +24,8 @@ pub struct Pcfg {
     /// By parent, then by pair of children as [`Pcfg::blocks`] lays them out. The rows are padded with zeros.
     by_parent: Matrix,
     by_children: Matrix,
+    /// Its logarithms, once Viterbi has needed them.
+    logarithms: OnceLock<Matrix>,
     /// By preterminal, then by word.
     emissions: Matrix,
 }
@@ -67,7 +70,7 @@ impl Pcfg {
     pub fn new(mut scores: [Matrix; 3]) -> Self {
         scores.iter_mut().for_each(normalise);
         let [root, rules, emissions] = scores;
-        let mut pcfg = Self { root, emissions, by_parent: Matrix::default(), by_children: Matrix::default() };
+        let mut pcfg = Self { root, emissions, by_parent: Matrix::default(), by_children: Matrix::default(), logarithms: OnceLock::new() };
         let mut by_parent = Matrix::zeros(rules.rows().next_multiple_of(LANES), pcfg.blocks()[3].columns.end);
         for (parent, (given, own)) in
             (0..rules.rows()).flat_map(|parent| pcfg.runs().map(move |run| (parent, run)))

@@ -18,8 +18,12 @@ impl Pcfg {
 
     /// There must be two words or more. `bias` adds to the log-weight of each span.
     pub fn viterbi(&self, words: &[u32], bias: &Scores) -> Derivation {
-        let (gaps, blocks, mut rules) = (words.len() + 1, self.blocks(), self.by_children.clone());
-        rules.data_mut().iter_mut().for_each(|share| *share = share.ln());
+        let (gaps, blocks) = (words.len() + 1, self.blocks());
+        let rules = self.logarithms.get_or_init(|| {
+            let mut rules = self.by_children.clone();
+            rules.data_mut().iter_mut().for_each(|share| *share = share.ln());
+            rules
+        });
         let mut cells = Matrix::scratch(gaps * gaps, blocks[0].stride.max(blocks[3].stride));
         cells.data_mut().fill(f32::NEG_INFINITY);
         for (start, &word) in words.iter().enumerate() {

@@ -11,7 +11,7 @@ pub use seed::Seed;
 use serde::{Deserialize, Serialize};
 use words::{Bias, Lexicon, Seen};
 
-use super::{Ability, Annotator, Decoder, Task};
+use super::{Ability, Annotator, Decoder, Size, Task};
 use crate::decode::spans::{Span, Spans, crosses};
 use crate::decode::{FORBIDDEN, Scores, log_sum};
 use crate::doc::{Constituent, Layer, Likelihood, Sentence, Text, link_parents};
@@ -209,7 +209,8 @@ impl Annotator for Induced {
         }
     }
 
-    fn cost(&self, words: usize, task: &Task) -> usize {
+    fn cost(&self, size: Size, task: &Task) -> usize {
+ let words = size.words.min(MAX_WORDS);
         let Shape { form, nonterminals, preterminals, .. } = self.header.shape;
         let chart = words * words * nonterminals.pow(2) * (nonterminals + 2 * preterminals + words) / 400_000;
         let compound = if task.likelihood { self.header.samples } else { 1 } * (chart + 400);

@@ -16,7 +16,7 @@ pub use tags::tags_of;
 
 use super::annotator::passes;
 use super::vocabulary::{Hidden, Pieces};
-use super::{Ability, Annotator, Task};
+use super::{Ability, Annotator, Size, Task};
 use crate::doc::{Layer, Sentence, SentenceError};
 use crate::nn::{Matrix, Sequences, TensorError, Tensors, Weights};
 
@@ -158,7 +158,7 @@ impl Annotator for Parser {
             .for_each(|pass| self.analyze_together(pass, task));
     }
 
-    fn cost(&self, words: usize, task: &Task) -> usize {
+    fn cost(&self, Size { words, .. }: Size, task: &Task) -> usize {
         let (pairs, k) = (words * words, task.k.map_or(0, std::num::NonZeroUsize::get));
         let ranking = if k > 0 { pairs / 16 + (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
         let sums = if task.confidence { words / 2 + pairs * words / 8000 } else { 0 };

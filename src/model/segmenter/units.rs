@@ -6,6 +6,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Cut;
+use crate::model::Size;
 use crate::model::vocabulary::{Position, is_invisible};
 
 /// What follows a unit.
@@ -38,9 +39,10 @@ pub struct Unit {
 }
 
 impl Unit {
-    /// About how many words some units make. Most of an address's units belong together.
-    pub fn words_in(units: &[Self]) -> usize {
-        units.len() - units.iter().filter(|unit| unit.in_address).count() * 3 / 4
+    /// About what some units make as a sentence. Most of an address's units belong together.
+    pub fn size_of(units: &[Self]) -> Size {
+        let words = units.len() - units.iter().filter(|unit| unit.in_address).count() * 3 / 4;
+        Size { words, bytes: units.iter().map(|unit| unit.span().len()).sum() }
     }
 
     pub fn span(&self) -> Range<usize> {

@@ -9,7 +9,6 @@ use crate::nn::Precision;
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
     pub epochs: usize,
-    #[serde(alias = "batch_sentences")]
     pub batch_words: usize,
     pub learning_rate: f32,
     pub embedding_rate: f32,

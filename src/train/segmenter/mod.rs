@@ -16,7 +16,7 @@ use super::corpus::Corpus;
 use super::counts::store_features;
 use super::fit::{Course, Example, Random};
 use super::pretrained::Start;
-use super::{Run, loss};
+use super::{Run, loss, noise};
 use crate::doc::{Layer, Sentence};
 use crate::model::segmenter::{
     Abbreviations, Breaks, CUTS, Cut, Expansions, Gap, Header, NAME, Network, SENTENCE_END, Units,
@@ -28,6 +28,8 @@ use crate::nn::{Layout, Tape, Tensors};
 const MAX_SENTENCES: usize = 12;
 /// How often a paragraph is shown as given tokens.
 const SPACED: f64 = 0.06;
+/// How often it is open to a change of letter case.
+const RECASED: f32 = 0.04;
 /// How often a sentence is swapped for another, to show more of the ways in which two can meet.
 const SWAPPED: f64 = 0.15;
 /// How often it is swapped for one of a single word, which is easily taken for an abbreviation.
@@ -193,7 +195,7 @@ impl Course for SegmenterCourse<'_> {
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
         let mut marked = Marked::default();
         for paragraph in examples.iter().map(|&example| &self.paragraphs[example]) {
-            let spaced = random.random_bool(SPACED);
+            let (spaced, case) = (random.random_bool(SPACED), noise::case(random.random::<f32>() / RECASED));
             let typed = paragraph.sentences.iter().enumerate().map(|(index, own)| {
                 let pool = match random.random::<f64>() {
                     // The last sentence shows how paragraphs end.
@@ -207,6 +209,9 @@ impl Course for SegmenterCourse<'_> {
                     .map_or(own, |&(paragraph, index)| &self.paragraphs[paragraph].sentences[index]);
                 let mut pieces = if spaced { typing::spaced(sentence) } else { pieces.clone() };
                 self.typist.vary(&mut pieces, random);
+ if let Some(change) = case {
+ pieces.iter_mut().for_each(|piece| piece.form = change(&piece.form));
+ }
                 pieces
             });
             marked.push(typed, paragraph.teaches_all_cuts);
