@@ -118,7 +118,9 @@ impl Job {
             let network = self.model.annotator.as_ref().filter(|_| self.grammar.is_none());
             let with_sums = Task { confidence: true, ..Task::default() };
             return words
-                + network.map_or(0, |network| network.cost(Size { words: summed.isqrt(), bytes }, &with_sums) + summed / 16);
+                + network.map_or(0, |network| {
+                    network.cost(Size { words: summed.isqrt(), bytes }, &with_sums) + summed / 16
+                });
         } else if let Some(grammar) = &self.grammar {
             let query = if let Extra::Grammar(query) = self.extra { query } else { self.grammar_query() };
             let refused = !self.unbudgeted && grammar.over_budget(words, query.count).is_some();
@@ -130,7 +132,9 @@ impl Job {
                 };
         }
         let annotator = self.model.annotator.as_ref().filter(|_| self.task.goes_beyond_words());
-        annotator.map_or(0, |annotator| annotator.cost(Size { words: words.min(MAX_WORDS), bytes }, &self.task)).max(words)
+        annotator
+            .map_or(0, |annotator| annotator.cost(Size { words: words.min(MAX_WORDS), bytes }, &self.task))
+            .max(words)
     }
 
     /// What it takes whatever its input.

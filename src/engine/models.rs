@@ -17,7 +17,10 @@ pub const DEFAULT_SCORER: &str = "en-lm";
 
 /// File names and their contents.
 type Embedded = [(&'static str, &'static [u8])];
-const MODELS: &Embedded = &[("en.model", include_bytes!("../../models/en.model"))];
+const MODELS: &Embedded = &[
+    ("en.model", include_bytes!("../../models/en.model")),
+    ("en-lm.model", include_bytes!("../../models/en-lm.model")),
+];
 const GRAMMARS: &Embedded = &[
     ("arithmetic.cfg", include_bytes!("../../grammars/arithmetic.cfg")),
     ("orders.pcfg", include_bytes!("../../grammars/orders.pcfg")),

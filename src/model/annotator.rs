@@ -65,14 +65,14 @@ impl Task {
 /// Of a sentence.
 #[derive(Clone, Copy)]
 pub struct Size {
- pub words: usize,
- pub bytes: usize,
+    pub words: usize,
+    pub bytes: usize,
 }
 
 impl Size {
- pub fn of(sentence: &Sentence) -> Self {
- Self { words: sentence.words.len(), bytes: sentence.text.len() }
- }
+    pub fn of(sentence: &Sentence) -> Self {
+        Self { words: sentence.words.len(), bytes: sentence.text.len() }
+    }
 }
 
 pub trait Annotator: Send + Sync {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rten_simd::SimdOp;
-use rten_vecmath::{MaxNum, SumExpSub};
+use rten_vecmath::Softmax;
 use serde::{Deserialize, Serialize};
 
 use super::annotator::passes;
@@ -13,6 +13,7 @@ use crate::doc::{Layer, Likelihood, Sentence, SentenceError, plain_quote};
 use crate::nn::{
     Activation, Backend, Encoder, Layout, Linear, TensorError, Tensors, Transformer, Weights, Windows,
 };
+use crate::simd::{self, vectorized};
 
 pub const NAME: &str = "language_model";
 /// Rows scored at once. Each has a score for every piece, so this bounds the memory.
@@ -49,8 +50,8 @@ pub struct Pieces {
 
 /// Pieces to score, after some that are only read.
 pub struct Stretch<'a> {
- context: &'a [u32],
- scored: &'a [u32],
+    context: &'a [u32],
+    scored: &'a [u32],
 }
 
 impl Network {
@@ -95,7 +96,8 @@ impl Network {
 
     /// One for a sentence that fits the window, and else several that overlap.
     pub fn stretches<'a>(&self, ids: &'a [u32]) -> impl Iterator<Item = Stretch<'a>> + use<'a> {
-        let cover = Windows::cover(ids.len(), self.subwords.shape.window, true).filter(|[own, _]| !own.is_empty());
+        let cover =
+            Windows::cover(ids.len(), self.subwords.shape.window, true).filter(|[own, _]| !own.is_empty());
         cover.map(|[own, seen]| Stretch { context: &ids[seen.start..own.start], scored: &ids[own] })
     }
 
@@ -141,13 +143,17 @@ impl LanguageModel {
 
     /// Of every scored piece, end to end.
     fn surprisals(&self, stretches: &[Stretch]) -> Vec<f32> {
-        let ((states, rows, pieces), mut surprisals) = (self.network.encode(&mut &self.weights, stretches), Vec::new());
+        let ((states, rows, pieces), mut surprisals) =
+            (self.network.encode(&mut &self.weights, stretches), Vec::new());
         for (rows, pieces) in rows.chunks(PASS_ROWS).zip(pieces.chunks(PASS_ROWS)) {
             let chosen = (&self.weights).gather(&states, rows, 1);
-            let scores = (&self.weights).linear(&chosen, self.network.output, Activation::Identity);
-            for (scores, &piece) in scores.data().chunks_exact(scores.cols()).zip(pieces) {
-                let top = MaxNum::new(scores).dispatch();
-                surprisals.push(SumExpSub::new(scores, top).dispatch().ln() + top - scores[piece as usize]);
+            let mut scores = (&self.weights).linear(&chosen, self.network.output, Activation::Identity);
+            for (row, &piece) in pieces.iter().enumerate() {
+                // The piece's own probability can underflow, and the likeliest piece's cannot.
+                let scores = scores.row_mut(row);
+                let top = vectorized!({ simd::argmax(scores) });
+                let shortfall = scores[top] - scores[piece as usize];
+                surprisals.push(shortfall - Softmax::new_mut(scores).dispatch()[top].ln());
             }
         }
         surprisals
@@ -169,13 +175,20 @@ impl Annotator for LanguageModel {
 
     fn analyze(&self, sentences: &mut [&mut Sentence], _: &Task) {
         for sentence in sentences.iter_mut().filter(|sentence| sentence.text.len() > MAX_SENTENCE_BYTES) {
-            let detail = format!("the sentence has {} bytes and the limit for a language model is {MAX_SENTENCE_BYTES}; divide it", sentence.text.len());
+            let detail = format!(
+                "the sentence has {} bytes and the limit for a language model is {MAX_SENTENCE_BYTES}; divide it",
+                sentence.text.len()
+            );
             sentence.error = Some(SentenceError { code: "sentence_too_long", detail });
         }
         let fitting = sentences.iter_mut().filter(|sentence| sentence.error.is_none());
         let split: Vec<_> = fitting.map(|sentence| (self.network.pieces(sentence), sentence)).collect();
-        let mut stretches: Vec<_> = split.iter().flat_map(|(pieces, _)| self.network.stretches(&pieces.ids)).collect();
-        let all: Vec<f32> = passes(&mut stretches, PASS_ROWS, |stretch| stretch.context.len() + stretch.scored.len()).flat_map(|pass| self.surprisals(pass)).collect();
+        let mut stretches: Vec<_> =
+            split.iter().flat_map(|(pieces, _)| self.network.stretches(&pieces.ids)).collect();
+        let all: Vec<f32> =
+            passes(&mut stretches, PASS_ROWS, |stretch| stretch.context.len() + stretch.scored.len())
+                .flat_map(|pass| self.surprisals(pass))
+                .collect();
         let mut rest = &all[..];
         for (pieces, sentence) in split {
             let own = rest.split_off(..pieces.ids.len()).unwrap_or_default();
@@ -183,7 +196,8 @@ impl Annotator for LanguageModel {
                 let share = |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
                 (word.start as usize..word.end.ceil() as usize).map(|piece| own[piece] * share(piece)).sum()
             };
-            sentence.likelihood = Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
+            sentence.likelihood =
+                Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
         }
     }
 

@@ -131,7 +131,7 @@ impl Prepared {
                 .map(Unit::size_of);
             found
                 .chain(stretch.given.iter().map(Size::of))
-.map(|size| self.job.cost(size))
+                .map(|size| self.job.cost(size))
                 .fold(0, usize::saturating_add)
         };
         // An empty document still has its place in the reply.

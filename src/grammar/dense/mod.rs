@@ -70,7 +70,13 @@ impl Pcfg {
     pub fn new(mut scores: [Matrix; 3]) -> Self {
         scores.iter_mut().for_each(normalise);
         let [root, rules, emissions] = scores;
-        let mut pcfg = Self { root, emissions, by_parent: Matrix::default(), by_children: Matrix::default(), logarithms: OnceLock::new() };
+        let mut pcfg = Self {
+            root,
+            emissions,
+            by_parent: Matrix::default(),
+            by_children: Matrix::default(),
+            logarithms: OnceLock::new(),
+        };
         let mut by_parent = Matrix::zeros(rules.rows().next_multiple_of(LANES), pcfg.blocks()[3].columns.end);
         for (parent, (given, own)) in
             (0..rules.rows()).flat_map(|parent| pcfg.runs().map(move |run| (parent, run)))

@@ -210,7 +210,7 @@ impl Annotator for Induced {
     }
 
     fn cost(&self, size: Size, task: &Task) -> usize {
- let words = size.words.min(MAX_WORDS);
+        let words = size.words.min(MAX_WORDS);
         let Shape { form, nonterminals, preterminals, .. } = self.header.shape;
         let chart = words * words * nonterminals.pow(2) * (nonterminals + 2 * preterminals + words) / 400_000;
         let compound = if task.likelihood { self.header.samples } else { 1 } * (chart + 400);

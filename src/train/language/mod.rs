@@ -81,10 +81,14 @@ impl Course for LanguageCourse<'_> {
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], _: &mut Random) -> f32 {
-        let stretches: Vec<_> = examples.iter().flat_map(|&example| self.network.stretches(&self.lessons[example].1)).collect();
+        let stretches: Vec<_> =
+            examples.iter().flat_map(|&example| self.network.stretches(&self.lessons[example].1)).collect();
         let (states, rows, pieces) = self.network.encode(tape, &stretches);
         let node = tape.linear(&states, self.network.output, Activation::Identity);
         let (scores, slope) = tape.scores(&node);
-        rows.into_iter().zip(pieces).map(|(row, piece)| loss::choice(scores.row(row), slope.row_mut(row), piece as usize)).sum()
+        rows.into_iter()
+            .zip(pieces)
+            .map(|(row, piece)| loss::choice(scores.row(row), slope.row_mut(row), piece as usize))
+            .sum()
     }
 }

@@ -209,9 +209,9 @@ impl Course for SegmenterCourse<'_> {
                     .map_or(own, |&(paragraph, index)| &self.paragraphs[paragraph].sentences[index]);
                 let mut pieces = if spaced { typing::spaced(sentence) } else { pieces.clone() };
                 self.typist.vary(&mut pieces, random);
- if let Some(change) = case {
- pieces.iter_mut().for_each(|piece| piece.form = change(&piece.form));
- }
+                if let Some(change) = case {
+                    pieces.iter_mut().for_each(|piece| piece.form = change(&piece.form));
+                }
                 pieces
             });
             marked.push(typed, paragraph.teaches_all_cuts);
