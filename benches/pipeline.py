@@ -13,7 +13,7 @@ from common import HERE, PEER_ENVIRONMENT, arguments, raw_text, serving
 RUNS = 5
 # treeline would finish one copy of a test set before its time could be measured well.
 COPIES = 20
-ALL_LAYERS = "lemma,upos,xpos,feats,dependency,constituency"
+ALL_LAYERS = "lemma,upos,xpos,feats,entities,dependency,constituency"
 
 
 def timed(command: list[str]) -> tuple[float, float]:
@@ -44,12 +44,19 @@ def main() -> None:
         print(f"treeline parse, all layers, to CoNLL-U: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
         print(f"two threads against one: {statistics.median(one[1] / two[1] for one, two in runs):.2f} times")
 
+        large = [*parse[:-2], str(once), "--models", str(HERE.parent / "models"), "--model", "en-large", "--threads", "1"]
+        rate = words / statistics.median(timed(large)[0] for _ in range(RUNS))
+        print(f"the same with en-large: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
+
         seconds = {False: 0.0, True: 0.0}
         with serving(options.treeline, "serve", "--threads", "1") as server:
             for confidence in [False, True] * 3:
                 before = server.cpu_seconds()
                 server.post("/v1/analyze", {"text": many.read_text(), "confidence": confidence})
                 seconds[confidence] += server.cpu_seconds() - before
+            before = server.cpu_seconds()
+            server.post("/v1/score", {"texts": [text] * 4})
+            print(f"/v1/score with en-lm: {4 * words / (server.cpu_seconds() - before):,.0f} words per CPU second")
         rate = 3 * words * COPIES / seconds[False]
         print(f"/v1/analyze, one large request, to JSON: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
         print(f"with confidence: {seconds[False] / seconds[True]:.0%} of that")

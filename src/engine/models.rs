@@ -161,8 +161,8 @@ impl Models {
     }
 
     pub fn grammar(&self, name: &str) -> Result<&Arc<Grammar>, EngineError> {
-        self.grammars.get(name).ok_or_else(|| match self.models.get(name) {
-            Some(_) => EngineError::invalid("grammar", format!("`{name}` is served as a model; give it as `model` to `/v1/parse/constituency` or `/v1/score`")),
+        self.grammars.get(name).ok_or_else(|| match self.get(name).ok().filter(|model| model.abilities().contains(&Ability::Decoder)) {
+            Some(_) => EngineError::invalid("grammar", format!("`{name}` is induced, and has no written rules; give it as `model` to `/v1/parse/constituency` or `/v1/score`")),
             None => unknown("grammar", name, self.grammars.keys()),
         })
     }

@@ -31,6 +31,11 @@ pub fn is_packed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
+pub fn is_json_lines(path: &Path) -> bool {
+    let unpacked = if is_packed(path) { path.with_extension("") } else { path.into() };
+    unpacked.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
+}
+
 pub fn read_file<T>(path: &Path, read: impl FnOnce(Reader) -> Result<T, ReadError>) -> Result<T, FileError> {
     read(open(path)?).map_err(|cause| FileError::Read(path.into(), cause))
 }

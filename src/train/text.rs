@@ -13,8 +13,7 @@ use crate::format::{self, Lines, ReadError};
 
 /// The paragraphs, or the lines that are sentences, in a fixed random order, until they have `words`. A larger sample starts with a smaller one.
 pub fn sample(path: &Path, kind: TextKind, words: Option<usize>) -> Result<Vec<String>> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let json = name.trim_end_matches(".gz").ends_with(".jsonl");
+    let json = format::is_json_lines(path);
     let mut paragraphs = format::read_file(path, |reader| read_paragraphs(Lines::new(reader), json, kind))?;
     ensure!(!paragraphs.is_empty(), "{} has no text", path.display());
     paragraphs.shuffle(&mut Random::seed_from_u64(0));

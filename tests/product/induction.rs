@@ -103,6 +103,14 @@ fn the_report_has_its_plots_and_keeps_text_as_text() {
     assert!(page.contains("<polyline") && page.contains("&lt;script&gt;") && !page.contains("<script>"));
 }
 
+#[test]
+fn several_runs_files_are_scored_against_the_gold_and_each_other() {
+    let gold = fixture("tiny.ptb");
+    let report: Value =
+        serde_json::from_str(&output(&["eval", "--unlabelled", "--json", &gold, &gold, &gold], "")).unwrap();
+    assert_eq!([&report["rows"][0]["corpus_f1"], &report["self_f1"], &report["many_to_one"]], [1.0; 3]);
+}
+
 #[cfg(feature = "train")]
 #[test]
 fn every_form_learns_a_small_language_and_resumes() {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::{annotated, print, read_annotated, read_bytes};
 use crate::engine::{Gold, Lane, judge_model, judge_pairs, model_perplexity, score_model};
 use crate::eval::{Judgements, KINDS, Report, Score, evaluate, raw_text};
-use crate::format::{AnnotationFormat, FileError, pairs};
+use crate::format::{self, AnnotationFormat, FileError, pairs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,10 +63,13 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let (file, lane) = (read_bytes(&arguments.gold)?, Lane::new("score", arguments.engine.threads)?);
-    if arguments.format.is_none() && AnnotationFormat::first_line(&file).starts_with("{\"") {
+    let json =
+        format::is_json_lines(&arguments.gold) || AnnotationFormat::first_line(&file).starts_with("{\"");
+    if arguments.format.is_none() && json {
         return run_pairs(&arguments, &file, &lane);
     }
     let (gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
+    ensure!(!gold.is_empty() || arguments.print_text, "the gold file has no sentences");
     if arguments.unlabelled {
         ensure!(
             format == AnnotationFormat::Brackets,

@@ -1,26 +1,27 @@
 //! `treeline eval --unlabelled`
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 
 use super::Arguments;
-use crate::cli::{print, read_bytes};
+use crate::cli::print;
 use crate::doc::Sentence;
 use crate::engine::{Lane, parse_by_seed};
 use crate::eval::induction::{LENGTHS, Unlabelled, page, score_unlabelled};
-use crate::format::{FileError, brackets, write_whole};
+use crate::format::{self, brackets, write_whole};
 
 pub fn run(arguments: &Arguments, gold: &[Sentence], lane: &Lane) -> Result<()> {
     let analyser = arguments.model.as_ref().map(|name| arguments.engine.folders.get(name)).transpose()?;
     let (system, seeds) = match &analyser {
         Some(analyser) => parse_by_seed(lane, analyser, gold, arguments.decoder, arguments.perplexity)?,
         None => {
-            // An induced symbol such as `T-12` has no function tag to strip.
-            let read = |path: &std::path::PathBuf| {
-                Ok(brackets::read(&read_bytes(path)?[..])
-                    .map_err(|cause| FileError::Read(path.clone(), cause))?)
-            };
-            let runs =
-                arguments.system.iter().chain(&arguments.other_runs).map(read).collect::<Result<Vec<_>>>()?;
+            let runs = arguments
+                .system
+                .iter()
+                .chain(&arguments.other_runs)
+                .map(|path| read(path))
+                .collect::<Result<Vec<_>>>()?;
             (
                 runs.first().context("give a system's trees, or a `--model`")?.clone(),
                 if runs.len() > 1 { runs } else { Vec::new() },
@@ -35,6 +36,15 @@ pub fn run(arguments: &Arguments, gold: &[Sentence], lane: &Lane) -> Result<()> 
         write_whole(path, page(&name, &card, gold, &system, &report)?.as_bytes())?;
     }
     print(if arguments.json { serde_json::to_string_pretty(&report)? + "\n" } else { table(&report) })
+}
+
+/// Only a tree with a treebank's markup is stripped, since the `12` of an induced `T-12` is no function tag.
+fn read(path: &Path) -> Result<Vec<Sentence>> {
+    let mut trees = format::read_file(path, brackets::read)?;
+    let marked_up =
+        |tree: &&mut Sentence| tree.words.iter().any(|word| matches!(word.tree_tag(), "-NONE-" | "CODE"));
+    trees.iter_mut().filter(marked_up).for_each(Sentence::strip_treebank_markup);
+    Ok(trees)
 }
 
 fn table(report: &Unlabelled) -> String {

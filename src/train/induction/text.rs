@@ -51,7 +51,8 @@ impl<'a> Text<'a> {
                 .map(|(at, id)| entries(&sentence.words[id - 1].form, at == 0))
         };
         let seen = || all[..trained].iter().flat_map(of_sentence);
-        let common = seen().map(|[word, _]| word).collect::<Counts<_>>().all().into_iter().take(config.words);
+        // Words that are seen once stay unknown, or a small text would not show how likely a new word is.
+        let common = seen().map(|[word, _]| word).collect::<Counts<_>>().repeated(config.words);
         let mut words: Vec<_> = [UNKNOWN.into()].into_iter().chain(common).collect();
         let known: rustc_hash::FxHashSet<_> = words.iter().cloned().collect();
         let classes: Counts<_> = seen()

@@ -34,7 +34,10 @@ pub fn routes() -> Router<Arc<App>> {
 }
 
 async fn models(State(app): State<Arc<App>>) -> Json<Value> {
-    let listed = app.models.models.iter().map(|(name, model)| {
+    // A model that only scores has nothing to offer here.
+    let useful =
+        app.models.models.iter().filter(|(_, model)| model.annotator.is_none() || model.layers().len() > 1);
+    let listed = useful.map(|(name, model)| {
         let steps = [(Layer::Tokens, "tokenizer"), (Layer::Upos, "tagger"), (Layer::Dependency, "parser")];
         let steps = steps.into_iter().filter(|(layer, _)| model.layers().contains(layer));
         (name.to_owned(), steps.map(|(_, step)| step).collect())
