@@ -1,7 +1,7 @@
 //! Matrices scaled by column, laid out for the product.
 
 use super::product::{Finish, Left, PANEL, Product, QUAD, ROW_BLOCK};
-use super::{WEIGHT_LIMIT, dither, nearest_byte, step};
+use super::{dither, nearest_byte, step};
 use crate::nn::Matrix;
 use crate::simd::{self, vectorized};
 
@@ -127,7 +127,7 @@ fn pack_quads<T: Copy + Into<f32>, const DITHER: bool>(
 #[cfg(feature = "train")]
 impl Packed {
     pub fn new(weight: &Matrix) -> Self {
-        Self::from_floats::<false>(weight, WEIGHT_LIMIT, 0)
+        Self::from_floats::<false>(weight, super::WEIGHT_LIMIT, 0)
     }
 
     /// The transpose of `weight`.
@@ -141,7 +141,7 @@ impl Packed {
             for first in (0..weight.rows()).step_by(GROUP) {
                 for (col, codes) in (first..weight.rows()).zip(group.chunks_exact_mut(steps)) {
                     let (row, mut sum) = (weight.row(col), 0);
-                    let scale = step(super::largest_magnitude(row), WEIGHT_LIMIT);
+                    let scale = step(super::largest_magnitude(row), super::WEIGHT_LIMIT);
                     let inverse = scale.recip();
                     for (code, value) in bytemuck::cast_slice_mut::<_, i8>(codes).iter_mut().zip(row) {
                         *code = nearest_byte(value * inverse) as i8;
@@ -165,7 +165,7 @@ impl Packed {
         const ZERO: u8 = 128;
         let (left, right) = (
             Self::from_floats::<false>(left, super::BYTE_LIMIT, ZERO),
-            Self::from_floats::<true>(right, WEIGHT_LIMIT, 0),
+            Self::from_floats::<true>(right, super::WEIGHT_LIMIT, 0),
         );
         let ranges: Vec<_> =
             left.scales.iter().map(|&step| super::rows::Range { zero: ZERO.into(), step }).collect();
