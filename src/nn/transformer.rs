@@ -89,7 +89,7 @@ pub struct Half {
     pub input: Linear,
     /// With this bias it attends.
     attention: Option<Param>,
-    output: Linear,
+    pub output: Linear,
 }
 
 pub struct Transformer {

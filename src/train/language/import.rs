@@ -45,5 +45,12 @@ fn convert(model: &str, precision: Precision, card: &Card) -> Result<Vec<u8>> {
     let mut weights = Weights::from_floats(params.chain([output, Matrix::zeros(1, table.rows())]));
     spread.balance(&mut weights, network.transformer.norm, network.output);
     weights.store(&network.layout, precision, &mut tensors);
+    // The early feed-forward networks make the outlying activations, and their outputs lose the most in eight bits.
+    for half in
+        network.transformer.halves.iter().skip(1).step_by(2).take(network.transformer.shape.layers / 4)
+    {
+        let spec = &network.layout[half.output.weight];
+        tensors.insert(&spec.name, &spec.shape, weights.floats(half.output.weight).data());
+    }
     Ok(tensors.into_stored(card))
 }
