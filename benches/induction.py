@@ -15,7 +15,7 @@ SENTENCES, WORDS = 16, 20
 def peer(root: torch.Tensor, rules: torch.Tensor, emissions: torch.Tensor, batch: int) -> float:
     total = 0.0
     for first in range(0, SENTENCES, batch):
-        terms = emissions.log_softmax(-1).T.reshape(SENTENCES, WORDS, -1)[first : first + batch]
+        terms = emissions.log_softmax(-1).T.reshape(SENTENCES, WORDS, -1)[first : first + batch].contiguous()
         shared = rules.log_softmax(-1).reshape(30, 90, 90).expand(batch, -1, -1, -1)
         log_probs = torch_struct.SentCFG((terms, shared, root.log_softmax(-1).expand(batch, -1))).partition
         log_probs.sum().backward()

@@ -44,7 +44,16 @@ def main() -> None:
         print(f"treeline parse, all layers, to CoNLL-U: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
         print(f"two threads against one: {statistics.median(one[1] / two[1] for one, two in runs):.2f} times")
 
-        large = [*parse[:-2], str(once), "--models", str(HERE.parent / "models"), "--model", "en-large", "--threads", "1"]
+        large = [
+            *parse[:-2],
+            str(once),
+            "--models",
+            str(HERE.parent / "models"),
+            "--model",
+            "en-large",
+            "--threads",
+            "1",
+        ]
         rate = words / statistics.median(timed(large)[0] for _ in range(RUNS))
         print(f"the same with en-large: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
 

@@ -45,12 +45,13 @@ fn convert(model: &str, precision: Precision, card: &Card) -> Result<Vec<u8>> {
     let mut weights = Weights::from_floats(params.chain([output, Matrix::zeros(1, table.rows())]));
     spread.balance(&mut weights, network.transformer.norm, network.output);
     weights.store(&network.layout, precision, &mut tensors);
-    // The early feed-forward networks make the outlying activations, and their outputs lose the most in eight bits.
-    for half in
-        network.transformer.halves.iter().skip(1).step_by(2).take(network.transformer.shape.layers / 4)
-    {
-        let spec = &network.layout[half.output.weight];
-        tensors.insert(&spec.name, &spec.shape, weights.floats(half.output.weight).data());
+    // These lose the most in eight bits: attention's scores are products of two of its inputs, and the early
+    // feed-forward networks make the outlying activations.
+    let layers = network.transformer.halves.as_chunks().0;
+    let early = layers[..layers.len() / 4].iter().map(|[_, feed]| feed.output);
+    for layer in layers.iter().map(|[attention, _]| attention.input).chain(early) {
+        let spec = &network.layout[layer.weight];
+        tensors.insert(&spec.name, &spec.shape, weights.floats(layer.weight).data());
     }
     Ok(tensors.into_stored(card))
 }
