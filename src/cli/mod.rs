@@ -5,6 +5,7 @@ mod eval;
 mod health;
 mod import;
 mod induce;
+mod oracle;
 mod parse;
 mod serve;
 mod train;
@@ -33,6 +34,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Turn phrase trees into CoNLL-U by head rules, and say whether trees are projective
     Convert(convert::Arguments),
+    /// Print the transitions that build each dependency tree of a file
+    Oracle(oracle::Arguments),
     /// Train a model or a grammar
     Train(train::Arguments),
     /// Induce a grammar from raw text
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Parse(arguments) => parse::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
+        Command::Oracle(arguments) => oracle::run(arguments),
         Command::Train(arguments) => train::run(arguments),
         Command::Induce(arguments) => induce::run(arguments),
         Command::Import(arguments) => import::run(arguments),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use futures::SinkExt;
 use futures::channel::mpsc::{Sender, channel};
 use futures::executor::{block_on, block_on_stream};
@@ -60,6 +60,12 @@ pub struct Arguments {
     /// Add each sentence's latent vector, from a compound grammar, to JSON
     #[arg(long)]
     latent: bool,
+    /// How many parses a transition model follows at once; 1 is greedy [default: the model's own]
+    #[arg(long, value_name = "N")]
+    beam: Option<usize>,
+    /// Add the actions of a transition model to JSON
+    #[arg(long)]
+    trace: bool,
     /// Columns of CoNLL-U input to leave alone
     #[arg(long, value_enum, ignore_case = true, value_name = "COLUMNS", value_delimiter = ',')]
     keep: Vec<Column>,
@@ -120,6 +126,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         k,
         decoder,
         latent,
+        beam,
+        trace,
         ..
     } = arguments;
     let model = arguments.engine.folders.get(&name)?;
@@ -133,28 +141,29 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
     };
     let sentences = arguments.sentences.or((input == Input::Lines).then_some(SentenceMode::Lines));
-    ensure!(k.is_none() || output == Output::JsonLines, "only `--format json` has a place for `--k`");
-    ensure!(!latent || output == Output::JsonLines, "only `--format json` has a place for `--latent`");
     ensure!(!confidence || output != Output::Brackets, "`--format brackets` has no place for `--confidence`");
     let constraints =
         serde_json::from_str(arguments.constraints.as_deref().unwrap_or("[]")).context("`--constraints`")?;
-    let job = Job::new(
-        model,
-        Options {
-            layers,
-            sentences,
-            abbreviations,
-            offsets,
-            projective,
-            keep,
-            confidence,
-            k,
-            constraints,
-            decoder,
-            latent,
-            ..Options::default()
-        },
-    )?;
+    let options = Options {
+        layers,
+        sentences,
+        abbreviations,
+        offsets,
+        projective,
+        keep,
+        confidence,
+        k,
+        constraints,
+        decoder,
+        latent,
+        beam,
+        trace,
+        ..Options::default()
+    };
+    if let Some(flag) = options.needing_json().filter(|_| output != Output::JsonLines) {
+        bail!("only `--format json` has a place for `--{flag}`");
+    }
+    let job = Job::new(model, options)?;
     let (lane, writer) =
         (Lane::new("parse", arguments.engine.threads)?, Writer { output, model: name, offsets });
     if files.is_empty() {

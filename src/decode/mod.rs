@@ -15,6 +15,7 @@ pub mod spans;
 pub mod tags;
 #[cfg(test)]
 mod tests;
+pub mod transitions;
 pub mod trees;
 
 pub use eisner::best as eisner;

@@ -2,7 +2,7 @@
 //! `transitions[[from, to]]`, and the emissions' rows lie end to end.
 
 use super::circuit::{Circuit, Kind, ONE, Products, Step};
-use super::{Marginals, Scores};
+use super::{Marginals, Scores, log_sum};
 
 pub struct Chain {
     circuit: Circuit,
@@ -71,6 +71,13 @@ impl Chain {
 
     pub fn log_partition(&mut self) -> f64 {
         self.circuit.log_partition()
+    }
+
+    /// For each word, the log-partition of the chain that ends with it.
+    pub fn prefix_totals(&mut self) -> Vec<f64> {
+        self.log_partition();
+        let paths = |word| &self.circuit.cells[self.emissions(word) + 2 * self.circuit.stride..][..self.tags];
+        (0..self.words).map(|word| log_sum(paths(word).iter().copied())).collect()
     }
 
     /// A row for each word.

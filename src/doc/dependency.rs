@@ -56,6 +56,46 @@ pub fn is_projective(heads: &[usize]) -> bool {
     })
 }
 
+/// The dependents of the root and of each word, from left to right.
+pub fn dependents(heads: &[usize]) -> Vec<Vec<usize>> {
+    let mut dependents = vec![Vec::new(); heads.len() + 1];
+    (1..).zip(heads).for_each(|(word, &head)| dependents[head].push(word));
+    dependents
+}
+
+/// The words of a tree whose arc passes over a word that is not below its head.
+pub fn unprojective_words(heads: &[usize]) -> Vec<usize> {
+    if is_projective(heads) {
+        return Vec::new();
+    }
+    // In pre-order, the words below a head come together.
+    let (dependents, mut order, mut pending) = (dependents(heads), Vec::new(), vec![0]);
+    let (mut places, mut sizes) = (vec![0; heads.len() + 1], vec![1; heads.len() + 1]);
+    while let Some(word) = pending.pop() {
+        places[word] = order.len();
+        order.push(word);
+        pending.extend(&dependents[word]);
+    }
+    order[1..].iter().rev().for_each(|&word| sizes[heads[word - 1]] += sizes[word]);
+    let passes_another = |&word: &usize| {
+        let (head, below) = (heads[word - 1], |head: usize| places[head]..places[head] + sizes[head]);
+        places[word.min(head)..word.max(head)].iter().any(|place| !below(head).contains(place))
+    };
+    (1..=heads.len()).filter(passes_another).collect()
+}
+
+/// Each two words whose arcs cross.
+pub fn crossings(heads: &[usize]) -> impl Iterator<Item = [usize; 2]> {
+    let ends = |word: usize| (word.min(heads[word - 1]), word.max(heads[word - 1]));
+    let pairs =
+        (1..=heads.len()).flat_map(|first| (first + 1..=heads.len()).map(move |second| [first, second]));
+    pairs.filter(move |pair| {
+        let [first, second] = pair.map(ends);
+        let (left, right) = (first.min(second), first.max(second));
+        left.0 < right.0 && right.0 < left.1 && left.1 < right.1
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,6 +112,9 @@ mod tests {
     fn finds_depths_and_crossings() {
         assert_eq!(depths(&[2, 3, 0, 5, 3]), Some(vec![3, 2, 1, 3, 2]));
         assert!(is_projective(&[2, 3, 0, 5, 3, 8, 8, 3]));
-        assert!(!is_projective(&[2, 4, 4, 0, 7, 7, 2, 4]));
+        let hearing = [2, 4, 4, 0, 7, 7, 2, 4];
+        assert!(!is_projective(&hearing));
+        assert_eq!(unprojective_words(&hearing), [7]);
+        assert_eq!(crossings(&hearing).collect::<Vec<_>>(), [[4, 7], [7, 8]]);
     }
 }

@@ -9,10 +9,13 @@ mod part;
 mod phrases;
 mod readings;
 mod sentence;
+mod trace;
 mod tree;
 
 pub use card::Card;
-pub use dependency::{TreeFault, check_tree, depths, is_projective};
+pub use dependency::{
+    TreeFault, check_tree, crossings, dependents, depths, is_projective, unprojective_words,
+};
 pub use layer::{Column, Layer};
 pub use likelihood::{Likelihood, perplexity};
 pub use offsets::OffsetUnit;
@@ -23,4 +26,5 @@ pub use sentence::{
     Document, EmptyNode, Entity, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError, Span, Text, Token,
     Word, plain_quote,
 };
+pub use trace::{Action, Trace, Transition, TransitionSystem};
 pub use tree::{Child, Node, Step, Tree, TreeBuilder};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Alternatives, Constituent, Constraint, Likelihood, TreeFault, check_tree};
+use super::{Alternatives, Constituent, Constraint, Likelihood, Trace, TreeFault, check_tree};
 
 /// A string that stays off the heap while it is short, as words and labels are.
 pub type Text = compact_str::CompactString;
@@ -37,6 +37,7 @@ pub struct Sentence {
     pub likelihood: Option<Box<Likelihood>>,
     /// A compound grammar's summary of the sentence.
     pub latent: Option<Vec<f32>>,
+    pub trace: Option<Box<Trace>>,
     pub error: Option<SentenceError>,
 }
 
@@ -92,6 +93,12 @@ pub struct EmptyNode {
 pub struct SentenceError {
     pub code: &'static str,
     pub detail: String,
+}
+
+impl From<TreeFault> for SentenceError {
+    fn from(fault: TreeFault) -> Self {
+        Self { code: "invalid_tree", detail: fault.to_string() }
+    }
 }
 
 /// A token as written: one word, or a multiword token.
@@ -159,6 +166,20 @@ impl Sentence {
         self.text = text;
     }
 
+    /// For a script without spaces: every token touches the next.
+    pub fn remove_spaces(&mut self) {
+        let spaced: Vec<_> =
+            self.tokens().filter(|token| token.space_after).map(|token| token.words).collect();
+        for words in spaced {
+            let misc = match self.multiword_tokens.iter_mut().find(|token| token.first == words.start + 1) {
+                Some(token) => &mut token.misc,
+                None => &mut self.words[words.start].misc,
+            };
+            *misc = Some(misc.take().map_or(NO_SPACE_AFTER.into(), |misc| misc + "|" + NO_SPACE_AFTER));
+        }
+        self.rebuild_text();
+    }
+
     /// Gives the words of one token their own spans if they spell it, and the token's span otherwise.
     pub fn place_words(words: &mut [Word], token: &str, start: usize) {
         let rest = words.iter().try_fold(token, |rest, word| rest.strip_prefix(word.form.as_str()));
@@ -200,6 +221,11 @@ impl Sentence {
             rest = &rest[usize::from(rest.first().is_some_and(|entity| entity.last < id))..];
             rest.first().filter(|entity| entity.first <= id)
         })
+    }
+
+    /// Each word's relation, which is `dep` where it has none.
+    pub fn relations(&self) -> Vec<Text> {
+        self.words.iter().map(|word| word.deprel.clone().unwrap_or("dep".into())).collect()
     }
 
     /// Every word's head, if all have one.

@@ -93,8 +93,5 @@ pub fn to_dependencies(sentence: &mut Sentence) -> Result<bool, SentenceError> {
             (word.head, word.deprel) = (Some(head), Some(if head == 0 { "root" } else { "dep" }.into()));
         }
     }
-    sentence
-        .tree()
-        .map(|heads| is_projective(&heads))
-        .map_err(|fault| SentenceError { code: "invalid_tree", detail: fault.to_string() })
+    Ok(is_projective(&sentence.tree()?))
 }

@@ -7,6 +7,7 @@ use super::constraints::Constraints;
 use super::{Analyser, EngineError, Extra, Options, SentenceMode};
 use crate::doc::{Column, Layer, OffsetUnit, Sentence, SentenceError};
 use crate::grammar::{Grammar, Query};
+use crate::model::parser::transitions::MAX_BEAM;
 use crate::model::parser::{Labels, MAX_RANKED_WORDS};
 use crate::model::segmenter::Abbreviations;
 use crate::model::{Model, Size, Task};
@@ -15,6 +16,8 @@ use crate::model::{Model, Size, Task};
 pub const MAX_WORDS: usize = 2000;
 /// The limit where sums over all trees are needed.
 pub const MAX_SUMMED_WORDS: usize = 1000;
+/// A trace lists the stack and the buffer at every step, so its size is the square of the sentence's.
+pub const MAX_TRACED_WORDS: usize = 250;
 pub const MAX_K: usize = 100;
 const CONSTRAINT_COST: usize = 20;
 /// The grammar's work that takes as long as a word of ordinary text.
@@ -49,6 +52,8 @@ impl Job {
             likelihood,
             decoder,
             latent,
+            beam,
+            trace,
             extra,
             unbudgeted,
         } = options;
@@ -80,6 +85,13 @@ impl Job {
                 "only trees have alternatives; ask for `dependency` or `constituency`",
             ));
         }
+        let beam = beam.map(checked_beam).transpose()?;
+        if trace && (!layers.contains(&Layer::Dependency) || keep.contains(&Column::Head)) {
+            return Err(EngineError::invalid(
+                "trace",
+                "only a predicted `dependency` layer has one; `/v1/oracle` traces a given tree",
+            ));
+        }
         let no_labels = Labels::default();
         let constraints = Constraints::new(
             &constraints,
@@ -94,7 +106,7 @@ impl Job {
             return Err(EngineError::invalid(format!("abbreviations[{index}]"), cause));
         }
         let (task, abbreviations) = (
-            Task { layers, keep, projective, confidence, k, likelihood, decoder, latent },
+            Task { layers, keep, projective, confidence, k, likelihood, decoder, latent, beam, trace },
             Abbreviations::new(&abbreviations),
         );
         Ok(Arc::new(Self {
@@ -113,7 +125,9 @@ impl Job {
 
     /// The time that a sentence takes, in words of ordinary text.
     pub(super) fn cost(&self, Size { words, bytes }: Size) -> usize {
-        if self.extra == Extra::TreeScores {
+        if let Extra::ForEachWord(cost) = self.extra {
+            return words * cost;
+        } else if self.extra == Extra::TreeScores {
             let summed = words.min(MAX_SUMMED_WORDS).pow(2);
             let network = self.model.annotator.as_ref().filter(|_| self.grammar.is_none());
             let with_sums = Task { confidence: true, ..Task::default() };
@@ -160,11 +174,8 @@ impl Job {
     /// Why the sentence cannot be parsed as asked.
     pub(super) fn refusal(&self, sentence: &Sentence) -> Option<SentenceError> {
         let (limit, reason) = match &self.task {
-            _ if let Some(limit) =
-                self.model.annotator.as_ref().and_then(|annotator| annotator.max_words()) =>
-            {
-                (limit, " for this model")
-            }
+            _ if let Some(limit) = self.model.max_words() => (limit, " for this model"),
+            Task { trace: true, .. } => (MAX_TRACED_WORDS, " with `trace`"),
             Task { k: Some(_), .. } => (MAX_RANKED_WORDS, " with `k`"),
             Task { confidence: true, .. } => (MAX_SUMMED_WORDS, " with `confidence`"),
             _ if !sentence.constraints.is_empty() => (MAX_RANKED_WORDS, " with `constraints`"),
@@ -190,9 +201,17 @@ impl Job {
 }
 
 pub fn checked_k(k: usize) -> Result<NonZeroUsize, EngineError> {
-    NonZeroUsize::new(k)
-        .filter(|_| k <= MAX_K)
-        .ok_or_else(|| EngineError::invalid("k", format!("it must be from 1 to {MAX_K}")))
+    checked_count("k", k, MAX_K)
+}
+
+pub fn checked_beam(beam: usize) -> Result<NonZeroUsize, EngineError> {
+    checked_count("beam", beam, MAX_BEAM)
+}
+
+fn checked_count(field: &str, count: usize, most: usize) -> Result<NonZeroUsize, EngineError> {
+    NonZeroUsize::new(count)
+        .filter(|_| count <= most)
+        .ok_or_else(|| EngineError::invalid(field, format!("it must be from 1 to {most}")))
 }
 
 pub fn too_long(words: usize, limit: usize, reason: &str) -> SentenceError {

@@ -7,6 +7,7 @@ mod job;
 mod lane;
 mod models;
 mod options;
+mod oracle;
 mod pipeline;
 mod reading;
 mod scoring;
@@ -14,10 +15,11 @@ mod stream;
 
 pub use constraints::WrittenConstraint;
 pub use grammars::{Matching, to_dependencies};
-pub use job::{Job, MAX_SUMMED_WORDS, MAX_WORDS, checked_k, too_long};
+pub use job::{Job, MAX_SUMMED_WORDS, MAX_TRACED_WORDS, MAX_WORDS, checked_beam, checked_k, too_long};
 pub use lane::{Lane, all_threads};
 pub use models::{Analyser, DEFAULT_MODEL, DEFAULT_SCORER, LoadError, Models};
 pub use options::{Extra, Options, SentenceMode};
+pub use oracle::{Coverage, Derivation, Oracle};
 pub use pipeline::{Batch, Content, Prepared, Source};
 pub use reading::{BlockReader, Input, TextKind, read_record};
 pub use scoring::{

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use super::EngineError;
 use crate::doc::{Card, Layer};
 use crate::grammar::Grammar;
-use crate::model::{Ability, Model};
+use crate::model::{Ability, Model, induced};
 use crate::nn::Tensors;
 
 pub const DEFAULT_MODEL: &str = "en";
@@ -57,6 +57,10 @@ impl Analyser {
             (Some(_), _) => "cfg",
             (None, annotator) => annotator.as_ref().map_or("neural", |annotator| annotator.kind()),
         }
+    }
+
+    pub fn is_induced(&self) -> bool {
+        induced::KINDS.contains(&self.kind())
     }
 
     pub fn card(&self) -> &Card {
@@ -161,7 +165,7 @@ impl Models {
     }
 
     pub fn grammar(&self, name: &str) -> Result<&Arc<Grammar>, EngineError> {
-        self.grammars.get(name).ok_or_else(|| match self.get(name).ok().filter(|model| model.abilities().contains(&Ability::Decoder)) {
+        self.grammars.get(name).ok_or_else(|| match self.get(name).ok().filter(Analyser::is_induced) {
             Some(_) => EngineError::invalid("grammar", format!("`{name}` is induced, and has no written rules; give it as `model` to `/v1/parse/constituency` or `/v1/score`")),
             None => unknown("grammar", name, self.grammars.keys()),
         })

@@ -24,6 +24,8 @@ pub enum Extra {
     None,
     TreeScores,
     Grammar(Query),
+    /// In words of ordinary text.
+    ForEachWord(usize),
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +44,8 @@ pub struct Options {
     pub likelihood: bool,
     pub decoder: Option<Decoder>,
     pub latent: bool,
+    pub beam: Option<usize>,
+    pub trace: bool,
     pub extra: Extra,
     /// Lets a grammar take sentences of any length, as scoring it must.
     pub unbudgeted: bool,
@@ -58,6 +62,12 @@ impl Options {
         Self { sentences: Some(SentenceMode::Single), ..Self::default() }.sentence_scores()
     }
 
+    /// An option whose answer has no place in the other formats.
+    pub fn needing_json(&self) -> Option<&'static str> {
+        let asked = [("k", self.k.is_some()), ("latent", self.latent), ("trace", self.trace)];
+        asked.into_iter().find_map(|(name, asked)| asked.then_some(name))
+    }
+
     pub(super) fn check_abilities(&self, analyser: &Analyser) -> Result<(), EngineError> {
         let asked = [
             (Ability::Confidence, self.confidence, "confidence", "has no probabilities"),
@@ -66,6 +76,8 @@ impl Options {
             (Ability::Keep, !self.keep.is_empty(), "keep", "cannot keep columns"),
             (Ability::Decoder, self.decoder.is_some(), "decoder", "has no choice of decoder"),
             (Ability::Latent, self.latent, "latent", "has no latent vector"),
+            (Ability::Beam, self.beam.is_some(), "beam", "has no beam"),
+            (Ability::Trace, self.trace, "trace", "takes no transitions"),
             (Ability::SentenceScores, self.likelihood, "model", "has no probabilities of sentences"),
             (Ability::TreeScores, self.extra == Extra::TreeScores, "model", "has no probabilities of trees"),
         ];

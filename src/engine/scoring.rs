@@ -54,14 +54,21 @@ fn predict_all(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<
     Ok(futures::executor::block_on(analysis)?.into_iter().flatten().flat_map(|part| part.sentences).collect())
 }
 
-pub fn score_model(lane: &Lane, analyser: &Analyser, gold: Gold) -> Result<Report, ScoringError> {
+pub fn score_model(
+    lane: &Lane,
+    analyser: &Analyser,
+    gold: Gold,
+    beam: Option<usize>,
+) -> Result<Report, ScoringError> {
     let layers = match gold {
         Gold::Trees(..) => vec![Layer::Constituency],
         Gold::Entities(_) => vec![Layer::Entities],
         _ => analyser.column_layers(false),
     };
-    let job =
-        Job::new(analyser.clone(), Options { layers: Some(layers), unbudgeted: true, ..Options::default() })?;
+    let job = Job::new(
+        analyser.clone(),
+        Options { layers: Some(layers), beam, unbudgeted: true, ..Options::default() },
+    )?;
     Ok(match gold {
         Gold::Text(gold) => score_conll(gold, &predict(lane, &job, Content::Text(raw_text(gold)))?)?,
         Gold::Words(gold) => score_conll(gold, &predict(lane, &job, bare(gold))?)?,

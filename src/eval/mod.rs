@@ -24,8 +24,8 @@ pub fn evaluate(
     system: &[Sentence],
     ignored: &[String],
 ) -> Result<Report, Mismatch> {
+    check_gold(gold)?;
     match format {
-        _ if gold.is_empty() => Err(Mismatch("the gold file has no sentences".into())),
         AnnotationFormat::Conllu => score_conll(gold, system),
         AnnotationFormat::Brackets => score_brackets(gold, system, ignored),
         AnnotationFormat::Iob => score_entities(gold, system),
@@ -84,4 +84,8 @@ impl std::ops::AddAssign for Score {
             correct: self.correct + other.correct,
         };
     }
+}
+
+pub fn check_gold(gold: &[Sentence]) -> Result<(), Mismatch> {
+    if gold.is_empty() { Err(Mismatch("the gold file has no sentences".into())) } else { Ok(()) }
 }

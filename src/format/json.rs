@@ -48,6 +48,10 @@ pub struct Sentence<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     latent: Option<&'a [f32]>,
+    /// With `trace`: the actions of a transition parser.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    trace: Option<&'a doc::Trace>,
     /// Whether no two arcs cross. Only `/v1/convert` gives this.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -242,6 +246,7 @@ impl<'a> Sentence<'a> {
                 .as_ref()
                 .map(|readings| Alternatives::new(readings, sentence)),
             latent: sentence.latent.as_deref(),
+            trace: sentence.trace.as_deref(),
             projective: None,
             error: sentence.error.as_ref().map(Into::into),
             words,

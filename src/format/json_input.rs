@@ -15,13 +15,17 @@ pub fn read_line<T: serde::de::DeserializeOwned>(line: &str, fields: &str) -> Re
     Ok(record)
 }
 
-/// Reads an optional count or index. To JSON Schema `2.0` is an integer too, and some clients send it so.
+/// A count or an index. To JSON Schema `2.0` is an integer too, and some clients send it so.
+fn whole<E: Error>(number: serde_json::Number) -> Result<usize, E> {
+    let float = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
+    let found = number.as_u64().or(float.map(|float| float as u64)).and_then(|whole| whole.try_into().ok());
+    found.ok_or_else(|| E::custom(format!("expected a whole number from 0, found {number}")))
+}
+
 pub fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    let whole = |number: serde_json::Number| {
-        let float = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
-        let found =
-            number.as_u64().or(float.map(|float| float as u64)).and_then(|whole| whole.try_into().ok());
-        found.ok_or_else(|| D::Error::custom(format!("expected a whole number from 0, found {number}")))
-    };
     Option::deserialize(deserializer)?.map(whole).transpose()
+}
+
+pub fn whole_numbers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<usize>>, D::Error> {
+    Option::<Vec<_>>::deserialize(deserializer)?.map(|list| list.into_iter().map(whole).collect()).transpose()
 }

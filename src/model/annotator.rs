@@ -19,6 +19,8 @@ pub enum Ability {
     Keep,
     Decoder,
     Latent,
+    Beam,
+    Trace,
     SentenceScores,
     TreeScores,
 }
@@ -46,6 +48,8 @@ pub struct Task {
     pub likelihood: bool,
     pub decoder: Option<Decoder>,
     pub latent: bool,
+    pub beam: Option<NonZeroUsize>,
+    pub trace: bool,
 }
 
 impl Task {

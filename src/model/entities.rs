@@ -41,19 +41,28 @@ impl EntityScores {
     }
 
     /// Most words are so surely in no entity that no transitions on either side could make up for it.
-    fn surely_outside(&self) -> Vec<bool> {
+    fn surely_has_none(&self) -> bool {
         let all = (0..self.transitions.size())
             .flat_map(|from| self.transitions.row(from))
             .filter(|&&score| score > FORBIDDEN);
         let (low, high) =
             all.fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
         let sure = |scores: &[f64]| scores[1..].iter().all(|score| scores[0] - score > 2.0 * (high - low));
-        self.emissions.chunks_exact(self.transitions.size()).map(sure).collect()
+        self.emissions.chunks_exact(self.transitions.size()).all(sure)
     }
 
-    pub fn best(&self, kinds: &[Text]) -> Vec<Entity> {
+    /// The best, with their probabilities if `confidence`.
+    pub fn entities(&self, kinds: &[Text], confidence: bool) -> Vec<Entity> {
+        let mut entities = self.best(kinds);
+        if confidence {
+            self.add_probabilities(&mut entities, kinds);
+        }
+        entities
+    }
+
+    fn best(&self, kinds: &[Text]) -> Vec<Entity> {
         let mut entities = Vec::<Entity>::new();
-        if self.surely_outside().contains(&false) {
+        if !self.surely_has_none() {
             let (_, tags) = Chain::new(&self.emissions, &self.transitions).best().unwrap_or_default();
             for (id, tag) in (1..).zip(tags).filter(|&(_, tag)| tag > 0) {
                 match entities.last_mut().filter(|_| goes_on(tag)) {
@@ -71,7 +80,7 @@ impl EntityScores {
     }
 
     /// Gives each entity the probability that exactly its words are one entity of its kind.
-    pub fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
+    fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
         let (size, total) = (self.transitions.size(), |emissions: &[f64]| {
             Chain::new(emissions, &self.transitions).log_partition()
         });
@@ -116,8 +125,7 @@ mod tests {
                 (0..4).map(|at| emissions[at * 5 + tags[at]] + if at > 0 { steps[tags[at - 1] * 5 + tags[at]] } else { 0.0 }).sum::<f64>().exp()
             };
             let scores = EntityScores::new(emissions.clone(), transitions);
-            let mut found = scores.best(&kinds);
-            scores.add_probabilities(&mut found, &kinds);
+            let found = scores.entities(&kinds, true);
             let sentence = Sentence { entities: Some(found.clone()), ..Sentence::from_words(vec![Word::new("a"); 4]) };
             let best = paths.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap();
             prop_assert_eq!(entity_tags(&sentence, &kinds).unwrap(), best);

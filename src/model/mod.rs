@@ -7,12 +7,14 @@ pub mod language;
 pub mod parser;
 pub mod segmenter;
 pub mod subwords;
+pub mod taggers;
 pub mod vocabulary;
 
 use std::sync::Arc;
 
 pub use annotator::{Ability, Annotator, Decoder, Size, Task};
 use segmenter::Segmenter;
+use taggers::{Tagger, crf, hmm};
 use vocabulary::Pieces;
 
 use crate::doc::{Card, Layer};
@@ -23,9 +25,15 @@ type Loader = fn(&Tensors, Option<Arc<Pieces>>) -> Result<Box<dyn Annotator>, Te
 /// Each kind of annotator, by the name of the header that its file has.
 const KINDS: &[(&str, Loader)] = &[
     (parser::NAME, |tensors, pieces| Ok(Box::new(parser::Parser::load(tensors, pieces)?))),
+    (hmm::NAME, |tensors, _| Ok(Box::new(Tagger(hmm::Hmm::load(tensors)?)))),
+    (crf::NAME, |tensors, _| Ok(Box::new(Tagger(crf::Crf::load(tensors)?)))),
     (induced::NAME, |tensors, _| Ok(Box::new(induced::Induced::load(tensors)?))),
     (language::NAME, |tensors, _| Ok(Box::new(language::LanguageModel::load(tensors)?))),
 ];
+
+fn loader(tensors: &Tensors) -> Option<Loader> {
+    KINDS.iter().find(|(name, _)| tensors.shape(name).is_some()).map(|&(_, load)| load)
+}
 
 pub struct Model {
     pub card: Card,
@@ -41,8 +49,7 @@ impl Model {
         spare: Option<&Arc<Segmenter>>,
     ) -> Result<Self, TensorError> {
         let pieces = Pieces::load(tensors)?.map(Arc::new);
-        let kind = KINDS.iter().find(|(name, _)| tensors.shape(name).is_some());
-        let annotator = kind.map(|(_, load)| load(tensors, pieces.clone())).transpose()?;
+        let annotator = loader(tensors).map(|load| load(tensors, pieces.clone())).transpose()?;
         let segmenter =
             match spare.filter(|_| annotator.is_some() && tensors.shape(segmenter::NAME).is_none()) {
                 Some(spare) => spare.clone(),
@@ -52,7 +59,11 @@ impl Model {
     }
 
     pub fn is_in(tensors: &Tensors) -> bool {
-        KINDS.iter().any(|(name, _)| tensors.shape(name).is_some())
+        loader(tensors).is_some()
+    }
+
+    pub fn max_words(&self) -> Option<usize> {
+        self.annotator.as_ref()?.max_words()
     }
 
     pub fn layers(&self) -> Vec<Layer> {

@@ -85,6 +85,10 @@ pub struct Bags {
 }
 
 impl Bags {
+    pub fn with_capacity(bags: usize, each: usize) -> Self {
+        Self { entries: Vec::with_capacity(bags * each), bags: Sequences(Vec::with_capacity(bags)) }
+    }
+
     /// Each of a table's first rows alone.
     pub fn each_of(rows: usize) -> Self {
         Self { entries: (0..rows as u32).collect(), bags: std::iter::repeat_n(1, rows).collect() }

@@ -14,7 +14,7 @@ pub fn principal_components(mut vectors: Matrix, count: usize) -> Matrix {
     let mut covariance = Matrix::zeros(width, width);
     dense_product(&mut covariance, vectors.view().transposed(), vectors.view(), false);
 
-    // Subspace iteration. A learned projection follows, so any basis of the subspace will do.
+    // Subspace iteration. Orthonormalising in order leaves the widest direction first.
     let mut basis = Matrix::zeros(count, width);
     basis.data_mut().fill(1e-3);
     (0..count).for_each(|row| basis.row_mut(row)[row] = 1.0);

@@ -6,7 +6,7 @@ use super::{TensorError, Tensors};
 use crate::doc::Card;
 
 /// Raise this when a file's contents, or the features made from a word, change their meaning.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 const VERSION: &str = "treeline_format";
 const CARD: &str = "card";
 

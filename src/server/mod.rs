@@ -9,6 +9,7 @@ mod grammars;
 mod http;
 mod metrics;
 mod openapi;
+mod oracle;
 mod pages;
 mod plans;
 mod problem;

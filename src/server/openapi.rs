@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::problem::{Code, Problem};
 use super::work::Reply;
-use super::{App, analysis, decoders, evaluation, grammars, scores, status};
+use super::{App, analysis, decoders, evaluation, grammars, oracle, scores, status};
 
 type Routes = OpenApiRouter<Arc<App>>;
 
@@ -25,7 +25,7 @@ type Routes = OpenApiRouter<Arc<App>>;
     tags(
         (name = "text", description = "Analysing text"),
         (name = "grammars", description = "Callers' grammars"),
-        (name = "decoders", description = "Exact algorithms over callers' scores"),
+        (name = "decoders", description = "Exact algorithms over callers' scores and trees"),
         (name = "scores", description = "Probabilities, evaluation and conversion"),
         (name = "service", description = "Models, health and metrics"),
     ),
@@ -46,6 +46,7 @@ pub fn guarded_routes() -> Routes {
         .routes(routes!(decoders::decode_dependency))
         .routes(routes!(decoders::decode_spans))
         .routes(routes!(decoders::decode_tags))
+        .routes(routes!(oracle::oracle))
         .routes(routes!(scores::sentences::score))
         .routes(routes!(scores::pairs::score_pairs))
         .routes(routes!(evaluation::evaluate))
@@ -96,11 +97,12 @@ const ERRORS: [(Code, &str, &str); 11] = [
 const TEXT: &[&str] = &["text", "texts", "tokens"];
 const GRAMMAR: &[&str] = &["grammar", "rules"];
 /// The groups of fields of which a request gives exactly one.
-const EXACTLY_ONE: [(&str, &[&[&str]]); 5] = [
+const EXACTLY_ONE: [(&str, &[&[&str]]); 6] = [
     ("AnalysisRequest", &[TEXT]),
     ("GrammarRequest", &[TEXT, GRAMMAR]),
     ("GenerateRequest", &[GRAMMAR]),
     ("ScoreRequest", &[&["text", "texts", "tokens", "brackets", "conllu"]]),
+    ("OracleRequest", &[&["conllu", "heads"]]),
     ("ConvertRequest", &[&["brackets", "conllu"]]),
 ];
 

@@ -7,7 +7,7 @@ use super::corpus::Corpus;
 use crate::doc::{Card, Layer};
 use crate::engine::{Analyser, Gold, Lane, model_perplexity, parse_by_seed, score_model};
 use crate::eval::induction::score_unlabelled;
-use crate::model::{Ability, language};
+use crate::model::language;
 
 /// The metrics that the progress report and the card show, each with the layer that it needs.
 const REPORTED: [(&str, Layer); 10] = [
@@ -54,7 +54,7 @@ pub fn score<'a>(
             model_perplexity(lane, analyser, &corpus.sentences)
                 .map(|(perplexity, _)| vec![("Perplexity".into(), perplexity)])
                 .map_err(Into::into)
-        } else if analyser.abilities().contains(&Ability::Decoder) {
+        } else if analyser.is_induced() {
             unlabelled(lane, analyser, corpus)
         } else {
             labelled(lane, analyser, corpus)
@@ -87,7 +87,7 @@ fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures
         (Layer::Entities, Gold::Entities(&marked)),
     ];
     for (_, gold) in golds.into_iter().filter(|(layer, _)| corpus.has(*layer) && layers.contains(layer)) {
-        let report = score_model(lane, analyser, gold)?;
+        let report = score_model(lane, analyser, gold, None)?;
         let shown = REPORTED.into_iter().filter(|(_, layer)| layers.contains(layer));
         figures
             .extend(shown.filter_map(|(metric, _)| Some((metric.into(), 100.0 * report.get(metric)?.f1()))));

@@ -72,6 +72,10 @@ impl Corpus {
         Ok(corpus)
     }
 
+    pub fn each_sentence(corpora: &[Self]) -> impl Iterator<Item = (&Self, &Sentence)> {
+        corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
+    }
+
     pub fn has(&self, layer: Layer) -> bool {
         self.layers.contains(&layer)
     }
@@ -142,21 +146,4 @@ fn add_entities(mut sentences: Vec<Sentence>, marked: &[Sentence]) -> Result<Vec
         marked.len()
     );
     Ok(sentences)
-}
-
-impl Source {
-    fn adapt(&self, sentence: &mut Sentence) {
-        self.ignore.iter().for_each(|&layer| sentence.take_layer(layer, &mut Sentence::default()));
-        let rename = |label: &mut Text| {
-            self.relabel.get(label.as_str()).into_iter().for_each(|new| *label = new.into())
-        };
-        let labels =
-            sentence.words.iter_mut().flat_map(|word| [&mut word.upos, &mut word.xpos, &mut word.deprel]);
-        labels.flatten().for_each(rename);
-        sentence.constituents.iter_mut().flatten().for_each(|phrase| rename(&mut phrase.label));
-        if let Some(entities) = &mut sentence.entities {
-            entities.iter_mut().for_each(|entity| rename(&mut entity.label));
-            entities.retain(|entity| entity.label != "O");
-        }
-    }
 }

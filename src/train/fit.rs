@@ -15,6 +15,7 @@ use super::Run;
 use super::config::Schedule;
 use super::corpus::Corpus;
 use super::optimizer::Optimizer;
+use crate::doc::Sentence;
 use crate::format::write_whole;
 use crate::model::vocabulary::Hidden;
 use crate::nn::{Dropout, Gradients, Layout, Tape, Tensors, Weights};
@@ -36,6 +37,12 @@ pub trait Progress: Sync {
 pub struct Example<'a> {
     pub corpus: &'a Corpus,
     pub words: usize,
+}
+
+impl<'a> Example<'a> {
+    pub fn of_sentence((corpus, sentence): (&'a Corpus, &Sentence)) -> Self {
+        Self { corpus, words: sentence.words.len() }
+    }
 }
 
 /// A network, and what it is to learn.

@@ -6,13 +6,19 @@ use rustc_hash::FxHashMap;
 
 use super::corpus::Corpus;
 use super::counts::{Counts, positions};
+use super::transitions::buildable;
+use crate::decode::transitions::lifting;
 use crate::doc::{Layer, Sentence, Text, Word};
 use crate::model::entities::entity_tags;
+use crate::model::parser::transitions::TransitionShape;
 use crate::model::parser::{Edit, Labels, Lexicon, tags_of};
 use crate::nn::Tensors;
 
 /// An edit that serves fewer forms than this is left to the lexicon.
 const PRODUCTIVE_FORMS: usize = 4;
+
+/// Rarer marks of the pseudo-projective transform are not learned.
+const MARKED_RELATIONS: usize = 100;
 
 const TAG_SETS: [Layer; 3] = [Layer::Upos, Layer::Xpos, Layer::Feats];
 
@@ -40,7 +46,7 @@ fn words<'a>(corpora: impl IntoIterator<Item = &'a Corpus>) -> impl Iterator<Ite
 }
 
 /// The lexicon goes into `tensors`.
-pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
+pub fn collect(corpora: &[Corpus], transitions: Option<TransitionShape>, tensors: &mut Tensors) -> Labels {
     // A column's labels come from the corpora that have the most columns beside it. Other corpora may use
     // tags that would fit no UPOS or features.
     let richness = |corpus: &Corpus| TAG_SETS.iter().filter(|&&layer| corpus.has(layer)).count();
@@ -74,15 +80,24 @@ pub fn collect(corpora: &[Corpus], tensors: &mut Tensors) -> Labels {
     if !relations.is_empty() && !relations.contains(&"dep".into()) {
         relations.push("dep".into());
     }
+    if let Some(shape) = transitions.filter(|shape| shape.pseudo_projective) {
+        let all = sentences(with(Layer::Dependency)).filter_map(|sentence| buildable(shape, sentence));
+        let marked = all.flat_map(|(_, relations)| relations).filter(|label| label != lifting::plain(label));
+        relations.extend(marked.collect::<Counts<_>>().repeated(MARKED_RELATIONS));
+    }
     let phrases = sentences(with(Layer::Constituency))
         .filter_map(Sentence::chains)
         .flat_map(BTreeMap::into_values)
         .collect::<Counts<_>>()
         .common(50_000);
     let (edits, edit_classes) = collect_edits(with(Layer::Lemma), tensors);
-    let entities = sentences(with(Layer::Entities)).flat_map(|sentence| sentence.entities.iter().flatten());
-    let entities = entities.map(|entity| entity.label.clone()).collect::<Counts<_>>().all();
-    Labels { tags, bundles, edits, edit_classes, relations, phrases, entities }
+    Labels { tags, bundles, edits, edit_classes, relations, phrases, entities: entity_kinds(corpora) }
+}
+
+pub fn entity_kinds(corpora: &[Corpus]) -> Vec<Text> {
+    let entities = sentences(Corpus::authorities(corpora, Layer::Entities))
+        .flat_map(|sentence| sentence.entities.iter().flatten());
+    entities.map(|entity| entity.label.clone()).collect::<Counts<_>>().all()
 }
 
 fn collect_edits(corpora: Vec<&Corpus>, tensors: &mut Tensors) -> (Vec<Edit>, usize) {
@@ -109,11 +124,13 @@ pub struct LabelIndex {
     relations: FxHashMap<Text, usize>,
     phrases: FxHashMap<Vec<Text>, usize>,
     entities: Vec<Text>,
+    transitions: Option<TransitionShape>,
 }
 
 impl LabelIndex {
-    pub fn new(labels: &Labels) -> Self {
+    pub fn new(labels: &Labels, transitions: Option<TransitionShape>) -> Self {
         Self {
+            transitions,
             tags: labels.tags.clone().map(positions),
             edits: positions(labels.edits[..labels.edit_classes].to_vec()),
             relations: positions(labels.relations.clone()),
@@ -135,11 +152,20 @@ impl LabelIndex {
                 word.deprel.as_deref().and_then(|relation| self.relations.get(relation).copied()),
             ))
         };
+        let built = |(heads, relations): (Vec<usize>, Vec<Text>)| {
+            let known = |label: &Text| {
+                self.relations.get(label).or(self.relations.get(lifting::plain(label))).copied()
+            };
+            heads.into_iter().zip(relations.iter().map(known)).collect()
+        };
         let span = |(span, chain)| (span, self.phrases.get(&chain).copied());
         Targets {
             words: sentence.words.iter().map(word).collect(),
             entities: entity_tags(sentence, &self.entities).filter(|_| !self.entities.is_empty()),
-            arcs: sentence.words.iter().map(arc).collect(),
+            arcs: match self.transitions {
+                Some(shape) => buildable(shape, sentence).map(built),
+                None => sentence.words.iter().map(arc).collect(),
+            },
             spans: sentence.chains().map(|chains| chains.into_iter().map(span).collect()),
         }
     }

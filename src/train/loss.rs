@@ -5,7 +5,7 @@ use rten_vecmath::{Sigmoid, Softmax};
 
 use crate::decode::tags::Chain;
 use crate::decode::{Marginals, Scores};
-use crate::nn::Matrix;
+use crate::nn::{Matrix, Node, Tape};
 
 /// Cross-entropy of a softmax.
 pub fn choice(scores: &[f32], slope: &mut [f32], gold: usize) -> f32 {
@@ -46,21 +46,33 @@ pub fn tree(
     loss as f32
 }
 
-/// The loss of a linear-chain CRF, with its slopes by the emissions, a row for each word, and by the transitions.
-pub fn chain(emissions: &[f64], transitions: &Scores, gold: &[usize]) -> (f32, Vec<Vec<f64>>, Scores) {
-    let Some((Marginals { log_partition: mut loss, mut parts }, mut steps)) =
+/// The loss of a linear-chain CRF over one sentence. `nodes` gave its emissions, which start at the cell `corner`,
+/// and its transitions.
+pub fn chain(
+    tape: &mut Tape,
+    nodes: [&Node; 2],
+    corner: [usize; 2],
+    emissions: &[f64],
+    transitions: &Scores,
+    gold: &[usize],
+) -> f32 {
+    let Some((Marginals { log_partition: mut loss, parts }, mut steps)) =
         Chain::new(emissions, transitions).expectations()
     else {
-        return (f32::NAN, Vec::new(), transitions.clone());
+        return f32::NAN;
     };
-    for (word, &tag) in gold.iter().enumerate() {
-        (parts[word][tag], loss) =
-            (parts[word][tag] - 1.0, loss - emissions[word * transitions.size() + tag]);
+    for (word, (&tag, mut parts)) in gold.iter().zip(parts).enumerate() {
+        (parts[tag], loss) = (parts[tag] - 1.0, loss - emissions[word * parts.len() + tag]);
+        add_slopes(
+            &mut tape.scores(nodes[0]).1.row_mut(corner[0] + word)[corner[1]..][..parts.len()],
+            &parts,
+        );
     }
     for &step in gold.array_windows() {
         (steps[step], loss) = (steps[step] - 1.0, loss - transitions[step]);
     }
-    (loss as f32, parts, steps)
+    (0..steps.size()).for_each(|from| add_slopes(tape.scores(nodes[1]).1.row_mut(from), steps.row(from)));
+    loss as f32
 }
 
 /// Adds slopes that were worked out in f64.

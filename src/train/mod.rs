@@ -1,5 +1,7 @@
-//! Fits a grammar, a language model, or a segmenter and then a parser. Each corpus teaches the layers it has.
+//! Fits a grammar, a language model, or a segmenter and then a parser or tagger.
+//! Each corpus teaches the layers that it has.
 
+mod adaptation;
 mod calibration;
 mod card;
 mod config;
@@ -16,12 +18,14 @@ mod optimizer;
 mod parser;
 mod pretrained;
 mod segmenter;
+mod taggers;
 mod teacher;
 mod text;
+mod transitions;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use card::{card, score, summary};
@@ -36,6 +40,7 @@ use teacher::Teacher;
 use crate::doc::Card;
 use crate::engine::{Analyser, Lane, Models};
 use crate::model::Model;
+use crate::model::segmenter::Segmenter;
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Precision, Tensors, Weights};
 
@@ -118,22 +123,28 @@ fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Re
         learn(&language::LanguageCourse::new(&run.config.language_model, corpora)?, &mut tensors)?;
         return Ok(tensors);
     }
-    learn(&segmenter::SegmenterCourse::new(run, corpora, pieces.clone())?, &mut tensors)?;
-    learn(&parser::ParserCourse::new(run, corpora, pieces)?, &mut tensors)?;
-    if run.config.calibrate {
+    if run.config.own_segmenter {
+        learn(&segmenter::SegmenterCourse::new(run, corpora, pieces.clone())?, &mut tensors)?;
+    }
+    match run.config.kind {
+        Kind::Hmm => tensors.extend(taggers::count_hmm(corpora)?),
+        Kind::Crf => learn(&taggers::CrfCourse::new(&run.config.crf, corpora)?, &mut tensors)?,
+        _ => learn(&parser::ParserCourse::new(run, corpora, pieces)?, &mut tensors)?,
+    }
+    if run.config.calibrate && run.config.kind == Kind::Neural {
         calibration::calibrate(lane, &mut tensors, dev)?;
     }
     Ok(tensors)
 }
 
 fn analyser(tensors: &Tensors) -> Result<Analyser> {
-    Ok(Analyser {
-        name: "new".into(),
-        model: Arc::new(Model::from_tensors(
-            tensors,
-            Card::default(),
-            Some(&Models::default_only()?.model.segmenter),
-        )?),
-        grammar: None,
-    })
+    static SPARE: OnceLock<Arc<Segmenter>> = OnceLock::new();
+    let spare = match SPARE.get() {
+        Some(spare) => spare,
+        None => {
+            Models::default_only().map(|default| SPARE.get_or_init(|| default.model.segmenter.clone()))?
+        }
+    };
+    let model = Arc::new(Model::from_tensors(tensors, Card::default(), Some(spare))?);
+    Ok(Analyser { name: "new".into(), model, grammar: None })
 }

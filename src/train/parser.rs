@@ -3,25 +3,28 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rand::RngExt;
 
-use super::config::{Loss, ParserConfig, Schedule};
+use super::config::{Kind, Loss, ParserConfig, Schedule, TransitionConfig};
 use super::corpus::Corpus;
 use super::counts::store_features;
 use super::fit::{Course, Example, Random};
 use super::labels::{self, LabelIndex, Targets};
 use super::pretrained::Start;
-use super::{Run, loss, noise};
+use super::{Run, loss, noise, transitions};
 use crate::decode::spans::Spans;
 use crate::decode::trees::{self, Rules};
 use crate::doc::Sentence;
-use crate::model::parser::{Header, NAME, Network, positions, square};
+use crate::model::parser::{Header, NAME, Network, RelationKind, positions, square};
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Classifier, Layout, Node, Sequences, Tape, Tensors};
 
 pub struct ParserCourse<'a> {
     config: &'a ParserConfig,
+    /// With a dynamic oracle, how often a transition parser follows its own choice.
+    exploration: Option<f32>,
+    kinds: Vec<RelationKind>,
     description: Tensors,
     start: Start,
     network: Network,
@@ -39,19 +42,29 @@ struct Encoded {
 impl<'a> ParserCourse<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
         let (config, mut description) = (&run.config.parser, Tensors::default());
-        let lessons: Vec<_> = corpora
-            .iter()
-            .flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
-            .collect();
+        let lessons: Vec<_> = Corpus::each_sentence(corpora).collect();
         let seen = lessons.iter().flat_map(|(_, sentence)| positions(&sentence.words));
         store_features(NAME, seen, config.features, &mut description);
-        let labels = labels::collect(corpora, &mut description);
-        description
-            .insert_json(NAME, &Header { encoder: config.encoder, head_width: config.head_width, labels });
+        let transition = (run.config.kind == Kind::Transition).then_some(&run.config.transition);
+        let transitions = transition.map(TransitionConfig::shape);
+        let labels = labels::collect(corpora, transitions, &mut description);
+        ensure!(
+            transitions.is_none() || !labels.relations.is_empty(),
+            "a transition parser needs dependency trees in `train`"
+        );
+        description.insert_json(
+            NAME,
+            &Header { encoder: config.encoder, head_width: config.head_width, labels, transitions },
+        );
         let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
         let mut network = Network::load(&description, pieces)?;
         start.mark_origins(&mut network.layout);
-        Ok(Self { config, description, start, index: LabelIndex::new(&network.labels), lessons, network })
+        let (index, exploration) = (
+            LabelIndex::new(&network.labels, transitions),
+            transition.and_then(TransitionConfig::exploration),
+        );
+        let kinds = network.labels.relations.iter().map(|label| label.as_str().into()).collect();
+        Ok(Self { config, exploration, kinds, description, start, index, lessons, network })
     }
 
     fn word_loss(&self, tape: &mut Tape, encoded: &Encoded) -> f32 {
@@ -81,24 +94,40 @@ impl<'a> ParserCourse<'a> {
         for (root, gold) in
             encoded.targets.iter().filter_map(|(root, targets)| Some((root, targets.entities.as_ref()?)))
         {
-            let ((scores, slope), rows) = (tape.scores(words), root + 1..root + 1 + gold.len());
-            let scores = self.network.entity_scores(scores, rows.clone(), &transitions, 1.0);
-            let (loss, by_word, by_step) = loss::chain(&scores.emissions, &scores.transitions, gold);
-            rows.zip(by_word)
-                .for_each(|(row, parts)| loss::add_slopes(&mut slope.row_mut(row)[columns.clone()], &parts));
-            (0..columns.len())
-                .for_each(|from| loss::add_slopes(tape.scores(&node).1.row_mut(from), by_step.row(from)));
-            total += loss;
+            let scores = self.network.entity_scores(
+                tape.values(words),
+                root + 1..root + 1 + gold.len(),
+                &transitions,
+                1.0,
+            );
+            total += loss::chain(
+                tape,
+                [words, &node],
+                [root + 1, columns.start],
+                &scores.emissions,
+                &scores.transitions,
+                gold,
+            );
         }
         total
     }
 
-    fn dependency_loss(&self, tape: &mut Tape, encoded: &Encoded) -> f32 {
+    fn dependency_loss(&self, tape: &mut Tape, encoded: &Encoded, random: &mut Random) -> f32 {
         let mut trees = encoded
             .targets
             .iter()
             .filter_map(|(root, targets)| Some((*root, targets.arcs.as_ref()?)))
             .peekable();
+        if let (Some(head), Some(_)) = (&self.network.transitions, trees.peek()) {
+            return transitions::loss(
+                tape,
+                (head, &self.kinds),
+                &encoded.rows,
+                trees,
+                self.exploration,
+                random,
+            );
+        }
         let (Some(heads), Some(_)) = (&self.network.dependencies, trees.peek()) else { return 0.0 };
         let node = heads.arcs.score(tape, &encoded.rows, &encoded.sequences);
         let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
@@ -187,7 +216,7 @@ impl Course for ParserCourse<'_> {
 
     fn variant(&self) -> String {
         let ParserConfig { arc_loss, span_loss, noise, transformer, .. } = self.config;
-        format!("{arc_loss:?} {span_loss:?} {noise} {transformer:?}")
+        format!("{arc_loss:?} {span_loss:?} {noise} {transformer:?} {:?}", self.exploration)
     }
 
     fn description(&self) -> &Tensors {
@@ -203,10 +232,7 @@ impl Course for ParserCourse<'_> {
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
-        self.lessons
-            .iter()
-            .map(|&(corpus, sentence)| Example { corpus, words: sentence.words.len() })
-            .collect()
+        self.lessons.iter().copied().map(Example::of_sentence).collect()
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
@@ -223,7 +249,7 @@ impl Course for ParserCourse<'_> {
         let targets = sequences.iter().map(|rows| rows.start).zip(targets).collect();
         let encoded = Encoded { rows, sequences, targets };
         self.word_loss(tape, &encoded)
-            + self.dependency_loss(tape, &encoded)
+            + self.dependency_loss(tape, &encoded, random)
             + self.phrase_loss(tape, &encoded)
     }
 }

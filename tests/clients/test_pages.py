@@ -121,3 +121,18 @@ def test_a_grammar_can_be_edited(page, url):
     expect(page.locator("#parses .tree")).to_have_text(["S<Modgo"])
     page.fill("#rules", "S -> 'go'\nS = 'stop'")
     expect(page.locator("#verdict")).to_contain_text("line 2")
+
+
+def test_the_transitions_of_the_oracle_and_of_a_model_can_be_stepped_through(page):
+    with serving("--models", ROOT / "models") as url:
+        page.goto(url)
+        page.fill("#text", "We left")
+        page.click("#transitions summary")
+        expect(page.locator("#buffer bdi")).to_have_text(["We", "left"])
+        page.click("#forward", click_count=2)
+        expect(page.locator("#stack bdi")).to_have_text(["ROOT", "We", "left"])
+        expect(page.locator("#action")).to_have_text("3 of 4: left arc, nsubj(left, We)")
+        page.select_option("#model", "en-transition")
+        expect(page.locator("#action")).to_have_text("1 of 4: shift, 100.0%")
+        page.fill("#step", "4")
+        expect(page.locator("#arcs bdi")).to_have_text(["nsubj(left, We)", "root(ROOT, left)"])

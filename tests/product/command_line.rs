@@ -92,16 +92,19 @@ fn eval_scores_files_and_models_alike() {
 
 #[test]
 fn files_of_each_released_format_still_give_their_answers() {
-    let folder = &fixture("version-1");
-    for (model, gold, metric) in [
-        ("neural", "tiny.conllu", "BLEX"),
-        ("neural", "tiny.ptb", "Brackets"),
-        ("latent", "tiny.ptb", "Brackets"),
+    for (version, model, gold, figure, reached) in [
+        (1, "neural", "tiny.conllu", "/metrics/BLEX/f1", 1.0),
+        (1, "neural", "tiny.ptb", "/metrics/Brackets/f1", 1.0),
+        (1, "latent", "tiny.ptb", "/metrics/Brackets/f1", 1.0),
+        (2, "neural", "tiny.conllu", "/metrics/BLEX/f1", 1.0),
+        (2, "neural", "tiny.iob", "/metrics/Entities/f1", 1.0),
+        (2, "language", "tiny.conllu", "/perplexity", 1.2989),
+        (2, "induced", "tiny.conllu", "/perplexity", 4.4579),
     ] {
-        let scores = output(
-            &["eval", "--json", &fixture(gold), "--models", folder, "--grammars", folder, "--model", model],
-            "",
-        );
-        assert_eq!(serde_json::from_str::<Value>(&scores).unwrap()["metrics"][metric]["f1"], 1.0, "{model}");
+        let (folder, gold) = (fixture(&format!("version-{version}")), fixture(gold));
+        let mut arguments = vec!["eval", "--json", &gold, "--models", &folder, "--grammars", &folder, "--model", model];
+        arguments.extend((figure == "/perplexity").then_some("--perplexity"));
+        let scores: Value = serde_json::from_str(&output(&arguments, "")).unwrap();
+        assert!((scores.pointer(figure).unwrap().as_f64().unwrap() - reached).abs() < 0.005, "{version} {model}: {scores}");
     }
 }

@@ -16,4 +16,6 @@ mod scoring;
 mod shipped;
 mod support;
 #[cfg(feature = "train")]
+mod taggers;
 mod training;
+mod transitions;

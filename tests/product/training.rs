@@ -33,6 +33,15 @@ pub fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
     .into()
 }
 
+/// A folder with `tiny.model`.
+pub fn train_tiny(settings: &str, corpora: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = arguments(folder.path(), corpora);
+    std::fs::write(&arguments[1], format!("{SMALL}{settings}\ntrain = [{corpora}]")).unwrap();
+    output(&borrowed(&arguments), "");
+    folder
+}
+
 pub fn borrowed(arguments: &[String]) -> Vec<&str> {
     arguments.iter().map(String::as_str).collect()
 }

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::{annotated, print, read_annotated, read_bytes};
+use crate::doc::Sentence;
 use crate::engine::{Gold, Lane, judge_model, judge_pairs, model_perplexity, score_model};
-use crate::eval::{Judgements, KINDS, Report, Score, evaluate, raw_text};
+use crate::eval::{Judgements, KINDS, Report, Score, check_gold, evaluate, raw_text};
 use crate::format::{self, AnnotationFormat, FileError, pairs};
 
 #[derive(clap::Args)]
@@ -27,6 +28,12 @@ pub struct Arguments {
     /// Give the model the gold sentences and words of CoNLL-U
     #[arg(long, requires = "model")]
     gold_words: bool,
+    /// How many parses a transition model follows at once [default: the model's own]
+    #[arg(long, value_name = "N", requires = "model")]
+    beam: Option<usize>,
+    /// Join the gold words without spaces, for a treebank of Chinese or the like that does not mark its spacing
+    #[arg(long)]
+    unspaced: bool,
     /// Measure how honest the model's probabilities are, on the gold words
     #[arg(long, requires = "model", conflicts_with_all = ["json", "breakdown"])]
     calibration: bool,
@@ -68,8 +75,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.format.is_none() && json {
         return run_pairs(&arguments, &file, &lane);
     }
-    let (gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
-    ensure!(!gold.is_empty() || arguments.print_text, "the gold file has no sentences");
+    let (mut gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
+    if arguments.unspaced {
+        gold.iter_mut().for_each(Sentence::remove_spaces);
+    }
+    if !arguments.print_text {
+        check_gold(&gold)?;
+    }
     if arguments.unlabelled {
         ensure!(
             format == AnnotationFormat::Brackets,
@@ -104,7 +116,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 AnnotationFormat::Conllu if arguments.gold_words => Gold::Words(&gold),
                 AnnotationFormat::Conllu => Gold::Text(&gold),
             };
-            score_model(&lane, &analyser, gold)?
+            score_model(&lane, &analyser, gold, arguments.beam)?
         }
         (None, None) if format == AnnotationFormat::Conllu => return print(raw_text(&gold) + "\n"),
         (None, None) => return print(gold.iter().flat_map(|tree| [&tree.text, "\n"]).collect::<String>()),

@@ -138,13 +138,9 @@ impl<'a> Batcher<'a> {
     }
 
     pub fn push(&mut self, start: usize, sentence: Pending) {
-        if self.size
-            >= if self.words < BATCH_WORDS && self.segmented.job.grammar.is_none() {
-                MAX_BATCH_COST
-            } else {
-                BATCH_COST
-            }
-        {
+        let wants_more_words = self.words < BATCH_WORDS && self.segmented.job.grammar.is_none();
+        let limit = if wants_more_words { MAX_BATCH_COST } else { BATCH_COST };
+        if self.size >= limit {
             if !self.sentences.is_empty() {
                 self.close(0, false);
             }

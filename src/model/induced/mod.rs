@@ -20,6 +20,7 @@ use crate::nn::{TensorError, Tensors};
 use crate::simd;
 
 pub const NAME: &str = "induced";
+pub const KINDS: [&str; 2] = ["induced_pcfg", "compound_pcfg"];
 /// Its charts are cubic, with a far larger constant than a parser's.
 const MAX_WORDS: usize = 250;
 const PUNCTUATION_TAG: &str = "PUNCT";
@@ -91,6 +92,7 @@ impl Induced {
                 marginals[[start, end]] + share * spans[[start, end]]
             });
             let tree: Vec<Span> = match &derivation {
+                _ if self.seeds.len() == 1 => Vec::new(),
                 Some(derivation) => derivation.phrases.iter().map(|phrase| phrase.0).collect(),
                 None => best(spans).collect(),
             };
@@ -169,7 +171,7 @@ impl Induced {
 
 impl Annotator for Induced {
     fn kind(&self) -> &'static str {
-        if self.header.shape.form == Form::Compound { "compound_pcfg" } else { "induced_pcfg" }
+        KINDS[usize::from(self.header.shape.form == Form::Compound)]
     }
 
     fn layers(&self) -> Vec<Layer> {

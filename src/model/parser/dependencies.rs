@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::labeller::{self, Labeller};
 use super::network::{DependencyHeads, square};
-use super::relations::{choose_relations, has_clash};
+use super::relations::{ROOT, choose_relations, has_clash};
 use super::{Encoded, MAX_RANKED_WORDS, Parser, Task, unsatisfiable};
 use crate::decode::trees::{self, Rules};
 use crate::decode::{FORBIDDEN, Scores, log_sum};
@@ -13,7 +13,6 @@ use crate::doc::{Column, Constraint, DependencyReading, Layer, Sentence, Target,
 use crate::nn::Matrix;
 use crate::simd;
 
-const ROOT: &str = "root";
 /// A tree that loses by having two subjects relabelled is weighed against this many of the next best.
 const RIVALS: usize = 8;
 /// How many trees are tried before constraints on relations are called impossible.
@@ -47,12 +46,17 @@ impl Parser {
         sentences: &mut [&mut Sentence],
         task: &Task,
     ) -> Vec<Option<Vec<usize>>> {
-        let (Some(network), false) = (&self.network.dependencies, task.keeps(Column::Deprel)) else {
-            return sentences
-                .iter()
-                .map(|sentence| sentence.heads().filter(|_| task.keeps(Column::Head)))
-                .collect();
-        };
+        let network =
+            match (&self.network.dependencies, &self.network.transitions, task.keeps(Column::Deprel)) {
+                (Some(network), _, false) => network,
+                (_, Some(head), false) => return self.add_by_transitions(head, encoded, sentences, task),
+                _ => {
+                    return sentences
+                        .iter()
+                        .map(|sentence| sentence.heads().filter(|_| task.keeps(Column::Head)))
+                        .collect();
+                }
+            };
         let scores = network.arcs.score(&mut &self.weights, &encoded.rows, &encoded.sequences);
         let (mut found, mut pairs) = (Vec::new(), Vec::with_capacity(encoded.rows.rows()));
         for (sentence, rows) in sentences.iter().zip(encoded.sequences.iter()) {

@@ -7,17 +7,19 @@ mod network;
 mod phrases;
 mod relations;
 mod tags;
+pub mod transitions;
 
 use std::sync::Arc;
 
 pub use lemmas::{Edit, Lexicon};
 pub use network::{Header, Labels, NAME, Network, positions, square};
+pub use relations::RelationKind;
 pub use tags::tags_of;
 
 use super::annotator::passes;
 use super::vocabulary::{Hidden, Pieces};
 use super::{Ability, Annotator, Size, Task};
-use crate::doc::{Layer, Sentence, SentenceError};
+use crate::doc::{Column, Layer, Sentence, SentenceError};
 use crate::nn::{Matrix, Sequences, TensorError, Tensors, Weights};
 
 /// Ranking trees that may cross takes up to the fourth power of a sentence's length.
@@ -69,7 +71,7 @@ pub struct Parser {
     weights: Weights,
     bundles: tags::Bundles,
     lexicon: Lexicon,
-    relations: Vec<relations::RelationKind>,
+    relations: Vec<RelationKind>,
     temperatures: Temperatures,
 }
 
@@ -124,7 +126,7 @@ impl Parser {
 
 impl Annotator for Parser {
     fn kind(&self) -> &'static str {
-        "neural"
+        if self.network.transitions.is_some() { "transition" } else { "neural" }
     }
 
     fn layers(&self) -> Vec<Layer> {
@@ -148,6 +150,9 @@ impl Annotator for Parser {
     }
 
     fn abilities(&self) -> Vec<Ability> {
+        if self.network.transitions.is_some() {
+            return vec![Ability::K, Ability::Keep, Ability::Beam, Ability::Trace];
+        }
         vec![Ability::Confidence, Ability::K, Ability::Constraints, Ability::Keep, Ability::TreeScores]
     }
 
@@ -160,6 +165,14 @@ impl Annotator for Parser {
 
     fn cost(&self, Size { words, .. }: Size, task: &Task) -> usize {
         let (pairs, k) = (words * words, task.k.map_or(0, std::num::NonZeroUsize::get));
+        if let Some(head) = &self.network.transitions {
+            let trace = if task.trace { words + pairs / 16 } else { 0 };
+            // Lifting the arcs of a tree that the caller gives can take this long.
+            let lifting = if task.keeps(Column::Head) { pairs * words / 30_000 } else { 0 };
+            return words * (self.network.layout.effort() + words / 200 + head.beam(task) / 3 + k / 4)
+                + trace
+                + lifting;
+        }
         let ranking = if k > 0 { pairs / 16 + (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
         let sums = if task.confidence { words / 2 + pairs * words / 8000 } else { 0 };
         let eisner = if task.projective { pairs * words / 50_000 } else { 0 };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Edit;
+use super::transitions::{TransitionHead, TransitionShape};
 use crate::decode::Scores;
 use crate::doc::{Text, Word};
 use crate::model::entities::{self, EntityScores};
@@ -53,6 +54,9 @@ pub struct Header {
     pub encoder: EncoderShape,
     pub head_width: usize,
     pub labels: Labels,
+    /// With this, transitions build the dependency tree in place of arc scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transitions: Option<TransitionShape>,
 }
 
 pub struct Network {
@@ -63,6 +67,7 @@ pub struct Network {
     words: Option<Linear>,
     entity_transitions: Option<Param>,
     pub dependencies: Option<DependencyHeads>,
+    pub transitions: Option<TransitionHead>,
     pub phrases: Option<PhraseHeads>,
 }
 
@@ -111,7 +116,10 @@ pub fn square(scores: &Matrix, rows: Range<usize>, temperature: f32) -> Scores {
 
 impl Network {
     pub fn load(tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
-        let Header { encoder: shape, head_width, labels } = tensors.json(NAME)?;
+        let Header { encoder: shape, head_width, labels, transitions } = tensors.json(NAME)?;
+        transitions
+            .map_or(Ok(()), |shape| shape.check())
+            .map_err(|cause| TensorError::invalid(NAME, cause))?;
         if !(1..=4096).contains(&head_width) || !head_width.is_multiple_of(LANES) {
             return Err(TensorError::invalid(NAME, "head_width must be a multiple of 16, up to 4096"));
         }
@@ -124,15 +132,13 @@ impl Network {
         let encoder = vocabulary.encoder(&mut layout, NAME, shape)?;
         let (width, word_outputs) = (shape.width, labels.word_columns()[4].end);
         let words = (word_outputs > 0).then(|| layout.linear("parser.words", [width, word_outputs], 0.5));
-        let dependencies = (!labels.relations.is_empty()).then(|| DependencyHeads {
+        let relations = labels.relations.len();
+        let transitions = transitions
+            .filter(|_| relations > 0)
+            .map(|shape| TransitionHead::new(&mut layout, shape, width, relations));
+        let dependencies = (relations > 0 && transitions.is_none()).then(|| DependencyHeads {
             arcs: Biaffine::new(&mut layout, "parser.arcs", width, head_width),
-            relations: Classifier::new(
-                &mut layout,
-                "parser.relations",
-                width,
-                head_width,
-                labels.relations.len(),
-            ),
+            relations: Classifier::new(&mut layout, "parser.relations", width, head_width, relations),
         });
         let phrases = (!labels.phrases.is_empty()).then(|| PhraseHeads {
             gaps: layout.linear("parser.gaps", [2 * width, width], 1.0),
@@ -142,7 +148,17 @@ impl Network {
         let tags = entities::tag_count(&labels.entities);
         let entity_transitions =
             (tags > 0).then(|| layout.param("parser.entities", [tags; 2], Role::Small, Init::Constant(0.0)));
-        Ok(Self { layout, labels, vocabulary, encoder, words, entity_transitions, dependencies, phrases })
+        Ok(Self {
+            layout,
+            labels,
+            vocabulary,
+            encoder,
+            words,
+            entity_transitions,
+            dependencies,
+            transitions,
+            phrases,
+        })
     }
 
     pub fn encode<'a, B: Backend>(

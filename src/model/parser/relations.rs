@@ -1,6 +1,9 @@
 //! Chooses relations that give no head two subjects or two objects.
 
+use crate::decode::transitions::lifting;
 use crate::simd;
+
+pub const ROOT: &str = "root";
 
 /// Universal Dependencies allows a head one subject and one object.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +18,7 @@ use RelationKind::*;
 
 impl From<&str> for RelationKind {
     fn from(relation: &str) -> Self {
+        let relation = lifting::plain(relation);
         match relation.split_once(':').unwrap_or((relation, "")) {
             ("nsubj" | "csubj", "outer") => OuterSubject,
             ("nsubj" | "csubj" | "nsubjpass" | "csubjpass", _) => Subject,

@@ -83,10 +83,7 @@ impl Parser {
                 &transitions,
                 self.temperatures.entities,
             );
-            let entities = sentence.entities.insert(scores.best(&self.network.labels.entities));
-            if task.confidence {
-                scores.add_probabilities(entities, &self.network.labels.entities);
-            }
+            sentence.entities = Some(scores.entities(&self.network.labels.entities, task.confidence));
         }
     }
 

@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 pub use pieces::Pieces;
 use rustc_hash::FxHashMap;
-use spelling::seen_characters;
+use spelling::visible_characters;
 pub use spelling::{Spelling, is_invisible};
-use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::subwords::Subwords;
@@ -117,9 +116,7 @@ impl Vocabulary {
         let keys = spelling.keys(position.context).skip(usize::from(hidden.word));
         input.features.push(keys.filter_map(|key| self.features.get(key)));
         if let Some(subwords) = &self.subwords {
-            let characters = seen_characters(position.form)
-                .filter(|&character| character.is_ascii() || !is_invisible(character));
-            input.pieces.push(subwords.of_word(characters.nfc(), position.attached));
+            input.pieces.push(subwords.of_word(visible_characters(position.form), position.attached));
         } else if let Some(pieces) = &self.pieces {
             let ends = if hidden.pieces { [None; 2] } else { pieces.ends(spelling) };
             ends.into_iter().for_each(|piece| input.pieces.push(piece));

@@ -15,7 +15,7 @@ pub fn is_invisible(character: char) -> bool {
 }
 
 /// A treebank's escapes are undone, and a long word loses its middle.
-pub(super) fn seen_characters(form: &str) -> impl Iterator<Item = char> {
+fn seen_characters(form: &str) -> impl Iterator<Item = char> {
     let form = match form {
         "``" | "''" => "\"",
         "-LRB-" => "(",
@@ -30,6 +30,11 @@ pub(super) fn seen_characters(form: &str) -> impl Iterator<Item = char> {
     form[..head].chars().chain(form[tail..].chars())
 }
 
+/// Those that are seen, composed, and without the invisible ones.
+pub(super) fn visible_characters(form: &str) -> impl Iterator<Item = char> {
+    seen_characters(form).filter(|&character| character.is_ascii() || !is_invisible(character)).nfc()
+}
+
 /// One word's spelling, reduced to what the networks see. Reused from word to word.
 #[derive(Default)]
 pub struct Spelling {
@@ -42,14 +47,10 @@ impl Spelling {
     pub fn set(&mut self, form: &str) {
         self.folded.clear();
         self.shape.clear();
-        let characters = seen_characters(form);
         if form.is_ascii() {
-            characters.for_each(|character| self.push(character));
+            seen_characters(form).for_each(|character| self.push(character));
         } else {
-            characters
-                .filter(|&character| !is_invisible(character))
-                .nfc()
-                .for_each(|character| self.push(character));
+            visible_characters(form).for_each(|character| self.push(character));
         }
     }
 
@@ -72,10 +73,16 @@ impl Spelling {
         }
     }
 
-    /// The hashes of the word's features, with the whole word's first. `context` is the network's own.
-    pub fn keys(&mut self, context: u8) -> impl Iterator<Item = u64> {
+    /// In lower case, with every digit a zero.
+    pub fn word(&mut self) -> &str {
         self.scratch.clear();
         self.scratch.extend(self.folded.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }));
+        &self.scratch
+    }
+
+    /// The hashes of the word's features, with the whole word's first. `context` is the network's own.
+    pub fn keys(&mut self, context: u8) -> impl Iterator<Item = u64> {
+        self.word();
         self.shape.push(context);
         let shape = key(Kind::Context, &self.shape);
         self.shape.pop();

@@ -45,6 +45,15 @@ impl<'a> Tape<'a> {
         Self { weights, dropout, seed, operations: Vec::new(), values: Vec::new(), gradients: Vec::new() }
     }
 
+    /// With [`Self::values`], for looking ahead without recording.
+    pub fn weights(&self) -> &'a Weights {
+        self.weights
+    }
+
+    pub fn values(&self, node: &Node) -> &Matrix {
+        &self.values[node.0]
+    }
+
     /// A node's values, and the loss's gradient by them for the caller to add to.
     pub fn scores(&mut self, node: &Node) -> (&Matrix, &mut Matrix) {
         let value = &self.values[node.0];

@@ -134,10 +134,10 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
         return Err(Code::InvalidInput
             .problem("`format`: brackets need the `constituency` layer; call `/v1/parse/constituency`"));
     }
-    if request.options.k.is_some() && request.format != Format::Json {
-        return Err(Code::InvalidInput.problem("`k`: only the `json` format has a place for alternatives"));
-    } else if request.options.latent && request.format != Format::Json {
-        return Err(Code::InvalidInput.problem("`latent`: only the `json` format has a place for it"));
+    if let Some(field) = request.options.needing_json().filter(|_| request.format != Format::Json) {
+        return Err(
+            Code::InvalidInput.problem(format!("`{field}`: only the `json` format has a place for it"))
+        );
     } else if request.options.confidence && matches!(request.format, Format::Brackets | Format::Spacy) {
         return Err(Code::InvalidInput.problem("`confidence`: this format has no place for probabilities"));
     }

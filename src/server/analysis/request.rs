@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::doc::{Column, Layer, OffsetUnit};
-use crate::engine::{Content, Options, SentenceMode, Source, WrittenConstraint, checked_k};
+use crate::engine::{Content, Options, SentenceMode, Source, WrittenConstraint, checked_beam, checked_k};
 use crate::format::conllu;
 use crate::format::whole_number;
 use crate::model::Decoder;
@@ -35,6 +35,12 @@ request_with_text! {
         decoder: Option<Decoder>,
         /// Adds each sentence's `latent` vector, from a compound grammar.
         latent: Option<bool>,
+        /// How many parses a transition model follows at once; 1 is greedy. By default, the model's own choice.
+        #[schema(minimum = 1, maximum = 64)]
+        #[serde(default, deserialize_with = "whole_number")]
+        beam: Option<usize>,
+        /// Adds each sentence's `trace`, from a transition model.
+        trace: Option<bool>,
     }
 }
 
@@ -79,6 +85,11 @@ pub struct Query {
     decoder: Option<Decoder>,
     /// As in the JSON body.
     latent: Option<bool>,
+    /// As in the JSON body.
+    #[param(minimum = 1, maximum = 64)]
+    beam: Option<usize>,
+    /// As in the JSON body.
+    trace: Option<bool>,
     /// Columns of a CoNLL-U body to leave alone, separated by commas: `lemma`, `upos`, `xpos`, `feats`, `head`,
     /// `deprel`.
     keep: Option<String>,
@@ -129,6 +140,8 @@ pub fn read(head: &Parts, body: &[u8]) -> Result<Asked, Problem> {
         k: fields.k.or(query_k.map(Into::into)),
         decoder: fields.decoder.or(query.decoder),
         latent: fields.latent.or(query.latent).unwrap_or_default(),
+        beam: fields.beam.or(query.beam.map(checked_beam).transpose()?.map(Into::into)),
+        trace: fields.trace.or(query.trace).unwrap_or_default(),
         constraints: fields.constraints.unwrap_or_default(),
         keep: list::<Column>("keep", query.keep)?.unwrap_or_default(),
         ..options

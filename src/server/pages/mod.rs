@@ -13,7 +13,7 @@ use super::problem::{Code, Problem};
 
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 9] = [
+const FILES: [(&str, &str, &str); 10] = [
     ("/", HTML, include_str!("playground.html")),
     ("/assets/playground.css", "text/css; charset=utf-8", include_str!("playground.css")),
     ("/assets/playground.js", SCRIPT, include_str!("playground.js")),
@@ -21,6 +21,7 @@ const FILES: [(&str, &str, &str); 9] = [
     ("/assets/grammar.js", SCRIPT, include_str!("grammar.js")),
     ("/assets/view.js", SCRIPT, include_str!("view.js")),
     ("/assets/surprisal.js", SCRIPT, include_str!("surprisal.js")),
+    ("/assets/transitions.js", SCRIPT, include_str!("transitions.js")),
     ("/docs", HTML, include_str!("docs.html")),
     ("/assets/docs.js", SCRIPT, include_str!("docs.js")),
 ];

@@ -1,5 +1,6 @@
 import { ServiceError, asCurl, send } from "./service.js";
 import { surprisalBars } from "./surprisal.js";
+import { showTransitions } from "./transitions.js";
 import { copy, element, find, live, show, showPicture, table } from "./view.js";
 
 /** @typedef {Record<string, unknown>} Row */
@@ -9,6 +10,7 @@ import { copy, element, find, live, show, showPicture, table } from "./view.js";
  * @property {Row[]} words
  * @property {Row[]} [entities]
  * @property {Record<string, Reading[]>} [alternatives]
+ * @property {import("./transitions.js").Trace} [trace]
  * @property {{detail: string}} [error]
  */
 
@@ -79,7 +81,8 @@ async function analyse(signal) {
     return (await send({ ...call(`?format=svg&layers=${asked}`), signal })).text();
   };
   const ranked = wantsDoubt("k") && TREES.some((tree) => layers.includes(tree));
-  const analysis = send({ ...call(ranked ? "?k=2" : ""), signal }).then((response) => response.json());
+  const query = [ranked && "k=2", chosen()?.abilities.includes("trace") && "trace=true"].filter(Boolean).join("&");
+  const analysis = send({ ...call(`?${query}`), signal }).then((response) => response.json());
   const scoring = scoreCall();
   const scores = scoring && send({ ...scoring, signal }).then((response) => response.json());
   const [{ documents }, scored, ...pictures] = await Promise.all([analysis, scores, ...TREES.map(picture)]);
@@ -124,6 +127,7 @@ function draw(sentences, pictures) {
   show("words", table(WORD_COLUMNS, sentences.map(({ words }) => words.map(rounded))));
   show("entities", table({ text: "Text", label: "Kind", prob: "Probability" }, [sentences.flatMap(({ entities }) => entities ?? []).map(rounded)]));
   show("runner-up", table({ kind: "Tree", odds: "Probability", reading: "Reading" }, sentences.map(runnersUp)));
+  showTransitions(sentences);
   error.replaceChildren(...sentences.flatMap((sentence) => (sentence.error ? [element("p", sentence.error.detail)] : [])));
 }
 

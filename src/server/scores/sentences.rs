@@ -142,8 +142,7 @@ fn score_tree(
     sentence: &Sentence,
     written: Option<&Tree>,
 ) -> Result<Result<f64, String>, SentenceError> {
-    let limit =
-        job.model.annotator.as_ref().and_then(|annotator| annotator.max_words()).unwrap_or(MAX_SUMMED_WORDS);
+    let limit = job.model.max_words().unwrap_or(MAX_SUMMED_WORDS);
     match (job.grammar.as_ref().zip(written), &job.model.annotator) {
         (Some((grammar, tree)), _) => Ok(grammar.score_tree(tree)),
         (None, Some(annotator)) if sentence.words.len() <= limit => Ok(annotator.score_tree(sentence)),

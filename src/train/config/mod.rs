@@ -1,5 +1,6 @@
 //! The training recipe. `docs/training.md` describes each key.
 
+mod classic;
 mod grammars;
 mod networks;
 mod schedule;
@@ -8,6 +9,7 @@ mod source;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+pub use classic::{CrfConfig, TransitionConfig};
 pub use grammars::{GrammarConfig, InductionConfig};
 pub use networks::{LanguageModelConfig, Loss, ParserConfig, Pretrained, SegmenterConfig, TransformerConfig};
 pub use schedule::{Adam, Schedule};
@@ -30,9 +32,13 @@ pub struct Config {
     pub kind: Kind,
     pub seed: u64,
     pub calibrate: bool,
+    /// Otherwise the model borrows the default one's.
+    pub own_segmenter: bool,
     pub pretrained: Option<Pretrained>,
     pub segmenter: SegmenterConfig,
     pub parser: ParserConfig,
+    pub transition: TransitionConfig,
+    pub crf: CrfConfig,
     pub language_model: LanguageModelConfig,
     pub induction: InductionConfig,
     /// With this, a grammar is trained in place of a model.
@@ -49,6 +55,9 @@ pub struct Config {
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Neural,
+    Transition,
+    Crf,
+    Hmm,
     LanguageModel,
     Induced,
 }
@@ -85,6 +94,8 @@ impl Config {
         config.grammar.as_ref().map_or(Ok(()), GrammarConfig::check).context("in `grammar`")?;
         config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
         config.parser.schedule.check().context("in `parser.schedule`")?;
+        config.transition.check().context("in `transition`")?;
+        config.crf.schedule.check().context("in `crf.schedule`")?;
         config.induction.check().context("in `induction`")?;
         config.language_model.schedule.check().context("in `language_model.schedule`")?;
         ensure!(

@@ -29,6 +29,15 @@ pub struct Source {
     pub ignore: Vec<Layer>,
     #[serde(default)]
     pub relabel: BTreeMap<String, String>,
+    /// New forms for whole words.
+    #[serde(default)]
+    pub respell: BTreeMap<String, String>,
+    /// For a script without spaces, in a file that does not say so.
+    #[serde(default)]
+    pub unspaced: bool,
+    /// From traditional Chinese characters to simplified ones.
+    #[serde(default)]
+    pub simplify: bool,
 }
 
 impl Source {
@@ -49,6 +58,14 @@ impl Source {
         ensure!(
             annotated || (self.ignore.is_empty() && self.relabel.is_empty()),
             "`text` has no labels to `ignore` or `relabel`"
+        );
+        ensure!(
+            annotated || (self.respell.is_empty() && !self.unspaced && !self.simplify),
+            "`respell`, `unspaced` and `simplify` change given words, and `text` has none"
+        );
+        ensure!(
+            self.respell.values().all(|form| !form.trim().is_empty()),
+            "`respell` cannot make a word blank"
         );
         ensure!(
             self.repeat.is_none_or(|repeat| repeat > 0.0 && repeat <= 1000.0),

@@ -26,10 +26,7 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(config: &InductionConfig, corpora: &'a [Corpus]) -> Result<Self> {
-        let mut all: Vec<_> = corpora
-            .iter()
-            .flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
-            .collect();
+        let mut all: Vec<_> = Corpus::each_sentence(corpora).collect();
         let lone_share = (all.iter().filter(|(_, sentence)| kept_ids(sentence).len() == 1).count() + 1)
             as f64
             / (all.len() + 2) as f64;

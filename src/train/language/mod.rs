@@ -27,9 +27,7 @@ pub struct LanguageCourse<'a> {
 
 impl<'a> LanguageCourse<'a> {
     pub fn new(config: &LanguageModelConfig, corpora: &'a [Corpus]) -> Result<Self> {
-        let sentences = || {
-            corpora.iter().flat_map(|corpus| corpus.sentences.iter().map(move |sentence| (corpus, sentence)))
-        };
+        let sentences = || Corpus::each_sentence(corpora);
         let forms: Counts<&str> =
             sentences().flat_map(|(_, sentence)| &sentence.words).map(|word| word.form.as_str()).collect();
         let (tokenizer, pieces) = bpe::learn(

@@ -74,6 +74,13 @@ impl<'a> Typist<'a> {
             before.space_after = last.space_after;
             pieces.pop();
         }
+        // A script without spaces between its words may or may not have one between its sentences.
+        if let [inner @ .., last] = &mut pieces[..]
+            && inner.len()
+                > 4 * inner.iter().filter(|piece| piece.space_after || piece.form.is_ascii()).count()
+        {
+            last.space_after = random.random_bool(0.5);
+        }
         if random.random_bool(UNCAPITALISED) {
             pieces[0].form = pieces[0].form.to_lowercase();
         }
