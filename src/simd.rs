@@ -34,6 +34,14 @@ impl<T, F: FnOnce() -> T> SimdOp for Vectorized<F> {
     }
 }
 
+/// Reads a byte of each line of cache in the rows. With so little else to do, many waits for memory overlap.
+pub fn warm<'a>(rows: impl Iterator<Item = &'a [u8]>) {
+    const LINE: usize = 64;
+    let seen = rows
+        .fold(0, |seen, row| row.iter().step_by(LINE).chain(row.last()).fold(seen, |seen, byte| seen ^ byte));
+    std::hint::black_box(seen);
+}
+
 /// Unlike `f32::max`, this is one instruction: it does not look for NaN.
 #[inline(always)]
 pub fn max(a: f32, b: f32) -> f32 {

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_simd::ops::{BitOps, FloatOps, NumOps};
+use rten_simd::{Isa, SimdOp, SimdUnaryOp};
+use rten_vecmath::Exp;
+use wide::f32x4;
 
 use super::Sequences;
 use super::matrix::{Block, Matrix};
@@ -32,74 +35,75 @@ impl Pairs<'_> {
         (self.right_start + col + self.bias.len() / 2).saturating_sub(row).min(self.bias.len() - 1)
     }
 
-    /// Each row gets a whole number of vectors; the columns past `right`'s rows mean nothing.
-    fn write(&self, (out, stride): (&mut [f32], usize)) {
+    /// Each row gets a whole number of vectors; the columns past `right`'s rows mean nothing. The scores lack their
+    /// biases, which are returned as one line: those of a row start as far from the last row's as the row is.
+    fn write_products(&self, out: (&mut [f32], usize)) -> Matrix {
         let (rows, right) = (self.left.rows, padded_transpose(self.right));
-        let cols = right.cols();
-        // All the rows' biases are slices of one line.
-        let mut line = Matrix::scratch(1, rows + cols);
+        SmallProduct { out, a: self.left, b: right.whole(), scale: self.scale(), accumulate: false }
+            .dispatch();
+        let (mut line, first) = (Matrix::scratch(1, rows + right.cols()), self.bias_index(rows - 1, 0));
+        let clipped = (rows - 1).saturating_sub(self.right_start + self.bias.len() / 2);
+        let (before, rest) = line.data_mut().split_at_mut(clipped);
+        let (near, after) = rest.split_at_mut(rest.len().min(self.bias.len() - first));
+        before.fill(self.bias[0]);
+        near.copy_from_slice(&self.bias[first..][..near.len()]);
+        after.fill(self.bias[self.bias.len() - 1]);
+        line
+    }
+
+    fn write(&self, (out, stride): (&mut [f32], usize)) {
+        let (line, rows) = (self.write_products((out, stride)), self.left.rows);
         vectorized!({
-            for (col, bias) in line.data_mut().iter_mut().enumerate() {
-                *bias = self.bias[self.bias_index(rows, col)];
-            }
             for row in 0..rows {
-                let biases = line.data()[rows - row..][..cols].as_chunks::<LANES>().0;
-                for (out, biases) in out[row * stride..].as_chunks_mut().0.iter_mut().zip(biases) {
-                    *out = *biases;
+                let biases = line.data()[rows - 1 - row..][..line.cols() - rows].as_chunks::<LANES>().0;
+                for (out, biases) in out[row * stride..].as_chunks_mut::<LANES>().0.iter_mut().zip(biases) {
+                    simd::add_to(out, biases);
                 }
             }
         });
-        let b = right.block(0..right.rows(), 0..cols);
-        SmallProduct { out: (out, stride), a: self.left, b, scale: self.scale(), accumulate: true }
-            .dispatch();
     }
 
     /// With keys on the left, the weights of one query are a column, and softmax needs no sum across lanes.
     pub fn softmax_columns(&self) -> Matrix {
         let mut weights = Matrix::scratch(self.left.rows, self.right.rows.next_multiple_of(LANES));
-        self.write(weights.corner_mut(0, 0));
-        vectorized!({
-            // The floor keeps the weights clear of denormal numbers, which are slow.
-            map_by_column(
-                &mut weights,
-                f32::MIN,
-                simd::max,
-                |top| top,
-                |score, top| simd::max(score - top, -50.0),
-            );
-        });
-        rten_vecmath::Exp {}.map_mut(weights.data_mut());
-        vectorized!({
-            map_by_column(&mut weights, 0.0, |a, b| a + b, f32::recip, |weight, share| weight * share);
-        });
+        let line = self.write_products(weights.corner_mut(0, 0));
+        ColumnSoftmax { scores: &mut weights, line: line.data() }.dispatch();
         weights
     }
 }
 
-/// Folds each column into one number, then maps the column's values with it.
-#[inline(always)]
-fn map_by_column(
-    matrix: &mut Matrix,
-    identity: f32,
-    fold: impl Fn(f32, f32) -> f32,
-    finish: impl Fn(f32) -> f32,
-    map: impl Fn(f32, f32) -> f32,
-) {
-    let per_row = matrix.cols() / LANES;
-    let vectors = matrix.data_mut().as_chunks_mut::<LANES>().0;
-    for column in 0..per_row {
-        let mut totals = [identity; LANES];
-        for vector in vectors[column..].iter().step_by(per_row) {
-            for lane in 0..LANES {
-                totals[lane] = fold(totals[lane], vector[lane]);
+/// Adds the biases, and turns each column into weights.
+struct ColumnSoftmax<'a> {
+    scores: &'a mut Matrix,
+    line: &'a [f32],
+}
+
+impl SimdOp for ColumnSoftmax<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) {
+        let (ops, rows, cols) = (isa.f32(), self.scores.rows(), self.scores.cols());
+        let scores = self.scores.data_mut();
+        for col in (0..cols).step_by(ops.len()) {
+            let (mut top, mut total) = (ops.splat(f32::MIN), ops.zero());
+            for (row, biases) in scores
+                .chunks_exact_mut(cols)
+                .zip(self.line[col..][..rows - 1 + ops.len()].windows(ops.len()).rev())
+            {
+                let score = ops.add(ops.load(&row[col..]), ops.load(biases));
+                top = ops.max(top, score);
+                ops.store(score, &mut row[col..]);
             }
-        }
-        for total in &mut totals {
-            *total = finish(*total);
-        }
-        for vector in vectors[column..].iter_mut().step_by(per_row) {
-            for lane in 0..LANES {
-                vector[lane] = map(vector[lane], totals[lane]);
+            for row in scores.chunks_exact_mut(cols) {
+                // The floor keeps the weights clear of denormal numbers, which are slow.
+                let weight = Exp::apply(isa, ops.max(ops.sub(ops.load(&row[col..]), top), ops.splat(-50.0)));
+                total = ops.add(total, weight);
+                ops.store(weight, &mut row[col..]);
+            }
+            let share = ops.div(ops.one(), total);
+            for row in scores.chunks_exact_mut(cols) {
+                ops.store(ops.mul(ops.load(&row[col..]), share), &mut row[col..]);
             }
         }
     }
@@ -118,8 +122,9 @@ pub(super) fn padded_transpose(block: Block) -> Matrix {
         };
         let squares = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3));
         for (out, (((&a, &b), &c), &d)) in quads.chunks_exact_mut(SIDE * per_row).zip(squares) {
-            for col in 0..SIDE {
-                out[col * per_row + first] = [a[col], b[col], c[col], d[col]];
+            for (col, turned) in f32x4::transpose([a, b, c, d].map(f32x4::from_array)).into_iter().enumerate()
+            {
+                out[col * per_row + first] = turned.to_array();
             }
         }
     }

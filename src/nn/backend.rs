@@ -100,6 +100,25 @@ impl Bags {
         self.bags.push(self.entries.len() - start);
     }
 
+    /// It does not branch on whether an entry was found, so the next lookup need not wait for this one.
+    #[inline(always)]
+    pub fn push_found(&mut self, entries: impl Iterator<Item = Option<u32>>) {
+        let start = self.entries.len();
+        entries.for_each(
+            #[inline(always)]
+            |entry| {
+                let kept = self.entries.len() + usize::from(entry.is_some());
+                self.entries.push(entry.unwrap_or(0));
+                self.entries.truncate(kept);
+            },
+        );
+        self.bags.push(self.entries.len() - start);
+    }
+
+    pub(super) fn entries(&self) -> &[u32] {
+        &self.entries
+    }
+
     pub(super) fn len(&self) -> usize {
         self.bags.0.len()
     }

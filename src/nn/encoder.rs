@@ -67,6 +67,7 @@ enum Reader {
 }
 
 pub struct Encoder {
+    pub width: usize,
     features: Param,
     pieces: Option<(Reader, Linear)>,
     blocks: Vec<(Local, Option<Attention>)>,
@@ -132,7 +133,7 @@ impl Encoder {
             (local, attention)
         };
         let blocks = (0..shape.blocks).map(block).collect();
-        Self { features, pieces, blocks, norm: layout.norm(&format!("{name}.norm"), width) }
+        Self { width, features, pieces, blocks, norm: layout.norm(&format!("{name}.norm"), width) }
     }
 
     pub fn transformer_name(network: &str) -> String {
@@ -140,6 +141,12 @@ impl Encoder {
     }
 
     pub fn encode<B: Backend>(&self, nn: &mut B, input: &EncoderInput) -> B::Rows {
+        let state = self.embed(nn, input);
+        self.refine(nn, state, &input.sequences)
+    }
+
+    /// The first layer. Without a transformer, a row depends on its own position alone.
+    pub fn embed<B: Backend>(&self, nn: &mut B, input: &EncoderInput) -> B::Rows {
         let mut state = nn.embed(self.features, &input.features);
         if let Some((reader, projection)) = &self.pieces {
             let ends = match reader {
@@ -155,16 +162,20 @@ impl Encoder {
             let projected = nn.linear(&ends, *projection, Identity);
             state = nn.add(state, projected);
         }
-        state = nn.dropout(state);
+        state
+    }
+
+    pub fn refine<B: Backend>(&self, nn: &mut B, state: B::Rows, sequences: &Sequences) -> B::Rows {
+        let mut state = nn.dropout(state);
         for (local, attention) in &self.blocks {
             let mut change = nn.norm(&state, local.norm);
-            change = nn.convolve(&change, local.kernel, &input.sequences);
+            change = nn.convolve(&change, local.kernel, sequences);
             change = nn.linear(&change, local.up, Relu);
             state = nn.add_linear(state, &change, local.down);
             if let Some(attention) = attention {
                 let mut change = nn.norm(&state, attention.norm);
                 change = nn.linear(&change, attention.input, Identity);
-                change = nn.attend(&change, attention.bias, &input.sequences);
+                change = nn.attend(&change, attention.bias, sequences);
                 state = nn.add_linear(state, &change, attention.output);
             }
         }

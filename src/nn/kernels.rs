@@ -34,32 +34,37 @@ pub fn linear(input: &Matrix, weight: &Matrix, bias: &[f32], activation: Activat
 }
 
 /// Each row's mean, and one over its standard deviation.
+#[cfg(feature = "train")]
 pub fn moments(input: &Matrix, epsilon: f32) -> Vec<(f32, f32)> {
-    Moments { input, epsilon }.dispatch()
+    let mut moments = vec![(0.0, 0.0); input.rows()];
+    Moments { values: input.data(), moments: &mut moments, epsilon }.dispatch();
+    moments
 }
 
 struct Moments<'a> {
-    input: &'a Matrix,
+    values: &'a [f32],
+    moments: &'a mut [(f32, f32)],
     epsilon: f32,
 }
 
 impl SimdOp for Moments<'_> {
-    type Output = Vec<(f32, f32)>;
+    type Output = ();
 
     /// Three loops, so that no row waits for its own sums.
     #[inline(always)]
-    fn eval<I: Isa>(self, isa: I) -> Self::Output {
-        let (Self { input, epsilon }, ops) = (self, isa.f32());
-        assert!(input.cols().is_multiple_of(LANES));
-        let (mut moments, share) = (vec![(0.0, 0.0); input.rows()], (input.cols() as f32).recip());
-        for (row, (mean, _)) in input.data().chunks_exact(input.cols()).zip(&mut moments) {
+    fn eval<I: Isa>(self, isa: I) {
+        let (Self { values, moments, epsilon }, ops) = (self, isa.f32());
+        let cols = (values.len() / moments.len().max(1)).max(LANES);
+        assert!(cols.is_multiple_of(LANES));
+        let share = (cols as f32).recip();
+        for (row, (mean, _)) in values.chunks_exact(cols).zip(&mut *moments) {
             let mut total = ops.zero();
             for vector in row.chunks_exact(ops.len()) {
                 total = ops.add(total, ops.load(vector));
             }
             *mean = ops.sum(total) * share;
         }
-        for (row, (mean, spread)) in input.data().chunks_exact(input.cols()).zip(&mut moments) {
+        for (row, (mean, spread)) in values.chunks_exact(cols).zip(&mut *moments) {
             let mut total = ops.zero();
             for vector in row.chunks_exact(ops.len()) {
                 let centred = ops.sub(ops.load(vector), ops.splat(*mean));
@@ -67,25 +72,49 @@ impl SimdOp for Moments<'_> {
             }
             *spread = ops.sum(total);
         }
-        for (_, spread) in &mut moments {
+        for (_, spread) in moments {
             *spread = (*spread * share + epsilon).sqrt().recip();
         }
-        moments
     }
 }
 
 pub fn norm(input: &Matrix, gain: &[f32], bias: &[f32], epsilon: f32) -> Matrix {
-    let (mut out, moments) = (Matrix::scratch(input.rows(), input.cols()), moments(input, epsilon));
-    vectorized!({
-        for (row, (mean, scale)) in moments.into_iter().enumerate() {
-            for (((out, value), gain), bias) in
-                out.row_mut(row).iter_mut().zip(input.row(row)).zip(gain).zip(bias)
+    Normalisation { input, gain, bias, epsilon }.dispatch()
+}
+
+struct Normalisation<'a> {
+    input: &'a Matrix,
+    gain: &'a [f32],
+    bias: &'a [f32],
+    epsilon: f32,
+}
+
+impl SimdOp for Normalisation<'_> {
+    type Output = Matrix;
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) -> Matrix {
+        /// These stay in the nearest cache from their moments to their results.
+        const ROWS: usize = 16;
+        let (Self { input, gain, bias, epsilon }, ops) = (self, isa.f32());
+        let (mut out, cols, lanes) = (Matrix::scratch(input.rows(), input.cols()), input.cols(), ops.len());
+        for (values, out) in input.data().chunks(ROWS * cols).zip(out.data_mut().chunks_mut(ROWS * cols)) {
+            let moments = &mut [(0.0, 0.0); ROWS][..values.len() / cols];
+            Moments { values, moments, epsilon }.eval(isa);
+            for ((row, out), &mut (mean, scale)) in
+                values.chunks_exact(cols).zip(out.chunks_exact_mut(cols)).zip(moments)
             {
-                *out = (value - mean) * scale * gain + bias;
+                let weights = gain.chunks_exact(lanes).zip(bias.chunks_exact(lanes));
+                for ((value, out), (gain, bias)) in
+                    row.chunks_exact(lanes).zip(out.chunks_exact_mut(lanes)).zip(weights)
+                {
+                    let standard = ops.mul(ops.sub(ops.load(value), ops.splat(mean)), ops.splat(scale));
+                    ops.store(ops.mul_add(standard, ops.load(gain), ops.load(bias)), out);
+                }
             }
         }
-    });
-    out
+        out
+    }
 }
 
 /// The taps of a kernel centred on `row` that fall within its sequence, each with the row that it reads.
@@ -102,28 +131,58 @@ pub fn taps(
 
 /// A depthwise convolution: each column has its own kernel.
 pub fn convolve(input: &Matrix, kernel: &Matrix, sequences: &Sequences) -> Matrix {
-    let mut out = Matrix::scratch(input.rows(), input.cols());
-    let per_row = input.cols() / LANES;
-    let (inputs, weights) = (input.data().as_chunks::<LANES>().0, kernel.data().as_chunks::<LANES>().0);
-    vectorized!({
+    Convolution { input, kernel, sequences }.dispatch()
+}
+
+struct Convolution<'a> {
+    input: &'a Matrix,
+    kernel: &'a Matrix,
+    sequences: &'a Sequences,
+}
+
+impl SimdOp for Convolution<'_> {
+    type Output = Matrix;
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) -> Matrix {
+        match self.input.cols() / isa.f32().len() {
+            vectors if vectors.is_multiple_of(12) => self.by::<I, 12>(isa),
+            vectors if vectors.is_multiple_of(4) => self.by::<I, 4>(isa),
+            _ => self.by::<I, 1>(isa),
+        }
+    }
+}
+
+impl Convolution<'_> {
+    /// The sums of `VECTORS` vectors stay in registers through all the taps.
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
+    fn by<I: Isa, const VECTORS: usize>(self, isa: I) -> Matrix {
+        let (Self { input, kernel, sequences }, ops) = (self, isa.f32());
+        let (mut out, cols, group) =
+            (Matrix::scratch(input.rows(), input.cols()), input.cols(), VECTORS * ops.len());
+        let (inputs, weights) = (input.data(), kernel.data());
         for sequence in sequences.iter() {
             for row in sequence.clone() {
-                // A vector's sum stays in a register through all the taps.
-                for (vector, out) in out.row_mut(row).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                    let mut sum = [0.0; LANES];
+                for (col, out) in (0..).step_by(group).zip(out.row_mut(row).chunks_exact_mut(group)) {
+                    let mut sums = [ops.zero(); VECTORS];
                     for (tap, source) in taps(kernel, row, &sequence) {
-                        simd::add_products(
-                            &mut sum,
-                            &inputs[source * per_row + vector],
-                            &weights[tap * per_row + vector],
-                        );
+                        let (values, weights) =
+                            (&inputs[source * cols + col..][..group], &weights[tap * cols + col..][..group]);
+                        for vector in 0..VECTORS {
+                            let at = vector * ops.len();
+                            sums[vector] =
+                                ops.mul_add(ops.load(&values[at..]), ops.load(&weights[at..]), sums[vector]);
+                        }
                     }
-                    *out = sum;
+                    for vector in 0..VECTORS {
+                        ops.store(sums[vector], &mut out[vector * ops.len()..]);
+                    }
                 }
             }
         }
-    });
-    out
+        out
+    }
 }
 
 pub fn gather(input: &Matrix, rows: &[usize], together: usize) -> Matrix {

@@ -35,8 +35,6 @@ pub struct SmallProduct<'a> {
     pub accumulate: bool,
 }
 
-const TILE_ROWS: usize = 4;
-
 impl SimdOp for SmallProduct<'_> {
     type Output = ();
 
@@ -51,13 +49,17 @@ impl SimdOp for SmallProduct<'_> {
         assert!((a.rows - 1) * a.row_stride + (a.cols - 1) * a.col_stride < a.data.len());
         assert!((b.rows - 1) * b.row_stride + b.cols <= b.data.len());
         let lanes = isa.f32().len();
-        let mut col = 0;
+        // Eight sums or more keep the multipliers busy. Only the widest processors have registers for many more.
+        let (mut col, roomy) = (0, lanes == LANES);
         while col < b.cols {
             col += lanes
                 * match (b.cols - col) / lanes {
-                    1 => self.tiles::<I, 1>(isa, col),
-                    2 | 4 => self.tiles::<I, 2>(isa, col),
-                    _ => self.tiles::<I, 3>(isa, col),
+                    1 => self.tiles::<I, 8, 1>(isa, col),
+                    2 => self.tiles::<I, 6, 2>(isa, col),
+                    vectors if roomy && vectors.is_multiple_of(4) => self.tiles::<I, 6, 4>(isa, col),
+                    4 => self.tiles::<I, 6, 2>(isa, col),
+                    _ if roomy => self.tiles::<I, 6, 3>(isa, col),
+                    _ => self.tiles::<I, 4, 3>(isa, col),
                 };
         }
     }
@@ -67,7 +69,7 @@ impl SmallProduct<'_> {
     /// Fills `VECTORS` vectors' width of every row from `col` on, and returns that number.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
-    fn tiles<I: Isa, const VECTORS: usize>(&mut self, isa: I, col: usize) -> usize {
+    fn tiles<I: Isa, const TILE_ROWS: usize, const VECTORS: usize>(&mut self, isa: I, col: usize) -> usize {
         let (ops, a, b) = (isa.f32(), self.a, self.b);
         for first in (0..a.rows).step_by(TILE_ROWS) {
             let mut sums = [[ops.zero(); VECTORS]; TILE_ROWS];

@@ -16,7 +16,7 @@ use super::{Run, loss, noise, transitions};
 use crate::decode::spans::Spans;
 use crate::decode::trees::{self, Rules};
 use crate::doc::Sentence;
-use crate::model::parser::{Header, NAME, Network, RelationKind, positions, square};
+use crate::model::parser::{Header, NAME, Network, RelationKind, passage, positions, square};
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Classifier, Layout, Node, Sequences, Tape, Tensors};
 
@@ -245,7 +245,8 @@ impl Course for ParserCourse<'_> {
         });
         let (targets, sentences): (Vec<_>, Vec<_>) = shown.unzip();
         let words = sentences.iter().map(|sentence| &sentence.words[..]);
-        let (rows, sequences) = self.network.encode(tape, words, || self.config.schedule.hide(random));
+        let input = self.network.vocabulary.input(passage(words), || self.config.schedule.hide(random));
+        let (rows, sequences) = (self.network.encoder.encode(tape, &input), input.sequences);
         let targets = sequences.iter().map(|rows| rows.start).zip(targets).collect();
         let encoded = Encoded { rows, sequences, targets };
         self.word_loss(tape, &encoded)

@@ -102,9 +102,13 @@ fn files_of_each_released_format_still_give_their_answers() {
         (2, "induced", "tiny.conllu", "/perplexity", 4.4579),
     ] {
         let (folder, gold) = (fixture(&format!("version-{version}")), fixture(gold));
-        let mut arguments = vec!["eval", "--json", &gold, "--models", &folder, "--grammars", &folder, "--model", model];
+        let mut arguments =
+            vec!["eval", "--json", &gold, "--models", &folder, "--grammars", &folder, "--model", model];
         arguments.extend((figure == "/perplexity").then_some("--perplexity"));
         let scores: Value = serde_json::from_str(&output(&arguments, "")).unwrap();
-        assert!((scores.pointer(figure).unwrap().as_f64().unwrap() - reached).abs() < 0.005, "{version} {model}: {scores}");
+        assert!(
+            (scores.pointer(figure).unwrap().as_f64().unwrap() - reached).abs() < 0.005,
+            "{version} {model}: {scores}"
+        );
     }
 }

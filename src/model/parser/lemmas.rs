@@ -20,8 +20,10 @@ enum Case {
 impl Case {
     fn apply(self, form: &str) -> Text {
         match self {
-            Self::Lower => Text::from_str_to_lowercase(form),
-            Self::Unchanged => form.into(),
+            Self::Lower if !form.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) => {
+                Text::from_str_to_lowercase(form)
+            }
+            Self::Lower | Self::Unchanged => form.into(),
             Self::Title => {
                 let mut letters = form.chars();
                 letters
@@ -74,16 +76,17 @@ impl Edit {
 
     fn apply(&self, form: &str) -> Option<Text> {
         let form = self.case.apply(form);
+        if self.start.iter().chain(&self.end).all(|part| part.is_empty()) {
+            return Some(form);
+        }
         let stem = form.strip_prefix(self.start[0].as_str())?.strip_suffix(self.end[0].as_str())?;
         let lemma: Text = [&self.start[1], stem, &self.end[1]].into_iter().collect();
         (!lemma.trim().is_empty()).then_some(lemma)
     }
 }
 
-pub struct Lexicon {
-    index: Index,
-    edits: Vec<u32>,
-}
+/// The edit for each form with its tags.
+pub struct Lexicon(Index);
 
 impl Lexicon {
     pub fn key(form: &str, [upos, xpos, _]: [&str; 3]) -> u64 {
@@ -100,16 +103,29 @@ impl Lexicon {
         if keys.len() != edits.len() || edits.iter().any(|&edit| edit as usize >= edit_count) {
             return Err(TensorError::invalid(EDITS, "it needs one known edit for each key"));
         }
-        Ok(Self { index: Index::new(&keys), edits })
+        Ok(Self(Index::with_rows(&keys, edits)))
     }
 
-    /// `scores` are the network's, for the first of the `edits`.
-    pub(super) fn lemma(&self, form: &str, tags: [&str; 3], edits: &[Edit], scores: &[f32]) -> Text {
-        let listed = |form: &str| {
-            self.index.get(Self::key(form, tags)).map(|entry| self.edits[entry as usize] as usize)
-        };
+    /// Lookups are far quicker many at a time.
+    pub(super) fn look_up(&self, keys: &[u64]) -> Vec<Option<u32>> {
+        keys.iter().map(|&key| self.0.get(key)).collect()
+    }
+
+    /// `listed` is what [`Self::look_up`] gave. `scores` are the network's, for the first of the `edits`.
+    pub(super) fn lemma(
+        &self,
+        form: &str,
+        tags: [&str; 3],
+        listed: Option<u32>,
+        edits: &[Edit],
+        scores: &[f32],
+    ) -> Text {
         // An irregular form is irregular in capitals too, and the network cannot make its lemma.
-        let irregular = || listed(&form.to_lowercase()).filter(|&edit| edit >= scores.len());
+        let irregular = || {
+            self.0
+                .get(Self::key(&Case::Lower.apply(form), tags))
+                .filter(|&edit| edit as usize >= scores.len())
+        };
         let predicted = || {
             let mut scores = scores.to_vec();
             (0..scores.len()).find_map(|_| {
@@ -118,7 +134,7 @@ impl Lexicon {
                 edits[best].apply(form)
             })
         };
-        let known = listed(form).or_else(irregular).and_then(|edit| edits[edit].apply(form));
+        let known = listed.or_else(irregular).and_then(|edit| edits[edit as usize].apply(form));
         known.or_else(predicted).unwrap_or_else(|| form.into())
     }
 }

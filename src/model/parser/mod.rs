@@ -12,12 +12,12 @@ pub mod transitions;
 use std::sync::Arc;
 
 pub use lemmas::{Edit, Lexicon};
-pub use network::{Header, Labels, NAME, Network, positions, square};
+pub use network::{Header, Labels, NAME, Network, passage, positions, square};
 pub use relations::RelationKind;
 pub use tags::tags_of;
 
 use super::annotator::passes;
-use super::vocabulary::{Hidden, Pieces};
+use super::vocabulary::Pieces;
 use super::{Ability, Annotator, Size, Task};
 use crate::doc::{Column, Layer, Sentence, SentenceError};
 use crate::nn::{Matrix, Sequences, TensorError, Tensors, Weights};
@@ -95,9 +95,12 @@ impl Parser {
     }
 
     fn encode<'a>(&self, sentences: impl Iterator<Item = &'a Sentence>) -> Encoded {
-        let words = sentences.map(|sentence| &sentence.words[..]);
-        let (rows, sequences) = self.network.encode(&mut &self.weights, words, Hidden::default);
-        Encoded { rows, sequences }
+        let passage = passage(sentences.map(|sentence| &sentence.words[..]));
+        let sequences = passage.sequences.clone();
+        Encoded {
+            rows: self.network.vocabulary.encode(&self.network.encoder, &self.weights, passage),
+            sequences,
+        }
     }
 
     fn analyze_together(&self, sentences: &mut [&mut Sentence], task: &Task) {
@@ -158,7 +161,7 @@ impl Annotator for Parser {
 
     fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
         /// Enough rows for efficient products, and few enough to stay in the cache.
-        const PASS_ROWS: usize = 256;
+        const PASS_ROWS: usize = 192;
         passes(sentences, PASS_ROWS, |sentence| sentence.words.len() + 1)
             .for_each(|pass| self.analyze_together(pass, task));
     }

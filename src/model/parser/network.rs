@@ -10,10 +10,10 @@ use super::transitions::{TransitionHead, TransitionShape};
 use crate::decode::Scores;
 use crate::doc::{Text, Word};
 use crate::model::entities::{self, EntityScores};
-use crate::model::vocabulary::{Hidden, Pieces, Position, Spelling, Vocabulary};
+use crate::model::vocabulary::{Passage, Pieces, Position, Vocabulary};
 use crate::nn::{
-    Activation, Backend, Bags, Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout,
-    Linear, Matrix, Param, Role, Sequences, TensorError, Tensors,
+    Activation, Backend, Bags, Biaffine, Classifier, Encoder, EncoderShape, Init, Layout, Linear, Matrix,
+    Param, Role, Sequences, TensorError, Tensors,
 };
 use crate::simd::LANES;
 
@@ -62,8 +62,8 @@ pub struct Header {
 pub struct Network {
     pub layout: Layout,
     pub labels: Labels,
-    vocabulary: Vocabulary,
-    encoder: Encoder,
+    pub vocabulary: Vocabulary,
+    pub encoder: Encoder,
     words: Option<Linear>,
     entity_transitions: Option<Param>,
     pub dependencies: Option<DependencyHeads>,
@@ -101,6 +101,15 @@ pub fn positions(words: &[Word]) -> impl Iterator<Item = Position<'_>> {
         }
     });
     std::iter::once(Position { form: "", context: 1, attached: false }).chain(words)
+}
+
+pub fn passage<'a>(sentences: impl Iterator<Item = &'a [Word]>) -> Passage<'a> {
+    let mut passage = Passage::default();
+    for words in sentences {
+        passage.sequences.push(words.len() + 1);
+        passage.positions.extend(positions(words));
+    }
+    passage
 }
 
 /// One sentence's part of a [`Biaffine`]'s scores, divided by a temperature.
@@ -159,21 +168,6 @@ impl Network {
             transitions,
             phrases,
         })
-    }
-
-    pub fn encode<'a, B: Backend>(
-        &self,
-        nn: &mut B,
-        sentences: impl Iterator<Item = &'a [Word]>,
-        mut hide: impl FnMut() -> Hidden,
-    ) -> (B::Rows, Sequences) {
-        let (mut input, mut spelling) = (EncoderInput::default(), Spelling::default());
-        for words in sentences {
-            input.sequences.push(words.len() + 1);
-            positions(words)
-                .for_each(|position| self.vocabulary.push(&mut input, &mut spelling, position, hide()));
-        }
-        (self.encoder.encode(nn, &input), input.sequences)
     }
 
     /// Scores laid out as [`Labels::word_columns`].

@@ -1,13 +1,13 @@
 //! Chooses each word's tags and lemma, and the entities that the words make.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
-use super::{Encoded, Parser, Task, labeller, unsatisfiable};
+use super::{Encoded, Lexicon, Parser, Task, labeller, unsatisfiable};
 use crate::doc::{Column, Layer, Sentence, Word};
 use crate::nn::Matrix;
 use crate::simd::{self, vectorized};
 
-pub type Bundles = BTreeSet<[usize; 3]>;
+pub type Bundles = FxHashSet<[usize; 3]>;
 
 const COLUMNS: [(Layer, Column); 3] =
     [(Layer::Upos, Column::Upos), (Layer::Xpos, Column::Xpos), (Layer::Feats, Column::Feats)];
@@ -27,6 +27,11 @@ impl Parser {
     ) {
         let labels = &self.network.labels;
         let (columns, kept) = (labels.word_columns(), COLUMNS.map(|(_, column)| task.keeps(column)));
+        let (lemmas, writes) = (
+            task.wants(Layer::Lemma) && !task.keeps(Column::Lemma),
+            [0, 1, 2].map(|set| task.wants(COLUMNS[set].0) && !kept[set]),
+        );
+        let (mut keys, mut wanting) = (Vec::with_capacity(scores.rows()), Vec::with_capacity(scores.rows()));
         for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
             for ((id, word), row) in (1..).zip(&mut sentence.words).zip(rows.skip(1)) {
                 for constraint in &sentence.constraints {
@@ -37,7 +42,7 @@ impl Parser {
                         .filter(|(_, tag)| !constraint.allows_tag(id, tag));
                     ruled_out.for_each(|(score, _)| *score = f32::NEG_INFINITY);
                 }
-                let [upos, xpos, feats, edits, _] = columns.clone().map(|columns| &scores.row(row)[columns]);
+                let [upos, xpos, feats, ..] = columns.clone().map(|columns| &scores.row(row)[columns]);
                 let given = std::array::from_fn(|set| {
                     kept[set]
                         .then(|| labels.tags[set].iter().position(|tag| tag == tags_of(word)[set]))
@@ -47,7 +52,7 @@ impl Parser {
                 if upos.get(chosen[0]) == Some(&f32::NEG_INFINITY) {
                     sentence.error = Some(unsatisfiable(&format!("no tag for word {id}")));
                     continue;
-                } else if task.confidence && task.wants(Layer::Upos) && !kept[0] {
+                } else if task.confidence && writes[0] {
                     let scaled: Vec<f64> =
                         upos.iter().map(|score| f64::from(score / self.temperatures.tags)).collect();
                     word.upos_prob = Some(labeller::share(&scaled, |tag| tag == chosen[0]) as f32);
@@ -55,16 +60,26 @@ impl Parser {
                 let tags = std::array::from_fn(|set| {
                     labels.tags[set].get(chosen[set]).map_or("_", |tag| tag.as_str())
                 });
-                if task.wants(Layer::Lemma) && !task.keeps(Column::Lemma) {
-                    word.lemma = Some(self.lexicon.lemma(&word.form, tags, &labels.edits, edits));
+                if lemmas {
+                    keys.push(Lexicon::key(&word.form, tags));
+                    wanting.push((&mut word.lemma, word.form.as_str(), tags, row));
                 }
                 for (set, field) in [&mut word.upos, &mut word.xpos, &mut word.feats].into_iter().enumerate()
                 {
-                    if task.wants(COLUMNS[set].0) && !kept[set] {
-                        *field = (tags[set] != "_").then(|| tags[set].into());
+                    if writes[set] {
+                        *field = (tags[set] != "_").then(|| labels.tags[set][chosen[set]].clone());
                     }
                 }
             }
+        }
+        for ((lemma, form, tags, row), listed) in wanting.into_iter().zip(self.lexicon.look_up(&keys)) {
+            *lemma = Some(self.lexicon.lemma(
+                form,
+                tags,
+                listed,
+                &labels.edits,
+                &scores.row(row)[columns[3].clone()],
+            ));
         }
     }
 

@@ -13,11 +13,10 @@ pub use sentences::{LONGEST_FOUND, PIECE, find_sentences};
 use serde::{Deserialize, Serialize};
 pub use units::{Abbreviations, Breaks, Gap, Unit, Units};
 
-use super::vocabulary::{Hidden, Pieces, Spelling, Vocabulary};
+use super::vocabulary::{Pieces, Vocabulary};
 use crate::doc::{MultiwordToken, NO_SPACE_AFTER, Sentence, Word};
 use crate::nn::{
-    Activation, Backend, Encoder, EncoderInput, EncoderShape, Layout, Linear, TensorError, Tensors, Weights,
-    Windows,
+    Activation, Backend, Encoder, EncoderShape, Layout, Linear, TensorError, Tensors, Weights, Windows,
 };
 use crate::simd;
 
@@ -49,8 +48,8 @@ pub struct Header {
 pub struct Network {
     pub layout: Layout,
     header: Header,
-    vocabulary: Vocabulary,
-    encoder: Encoder,
+    pub vocabulary: Vocabulary,
+    pub encoder: Encoder,
     output: Linear,
 }
 
@@ -66,23 +65,9 @@ impl Network {
         Ok(Self { layout, header, vocabulary, encoder, output })
     }
 
-    /// A row of scores for each unit in `range`.
-    pub fn score<B: Backend>(
-        &self,
-        nn: &mut B,
-        units: &Units,
-        range: Range<usize>,
-        mut hide: impl FnMut() -> Hidden,
-    ) -> B::Rows {
-        let (mut input, mut spelling) = (EncoderInput::default(), Spelling::default());
-        for paragraph in units.list[range.clone()].split_inclusive(|unit| unit.gap == Gap::Break) {
-            input.sequences.push(paragraph.len());
-        }
-        for index in range {
-            self.vocabulary.push(&mut input, &mut spelling, units.position(index), hide());
-        }
-        let rows = self.encoder.encode(nn, &input);
-        nn.linear(&rows, self.output, Activation::Identity)
+    /// A row of scores for each of the encoder's rows.
+    pub fn score<B: Backend>(&self, nn: &mut B, rows: &B::Rows) -> B::Rows {
+        nn.linear(rows, self.output, Activation::Identity)
     }
 }
 
@@ -138,7 +123,12 @@ impl Segmenter {
         let mut verdicts = Vec::with_capacity(range.len());
         for [own, seen] in self.passes(units, range.clone()) {
             let (start, end) = (own.start.max(range.start), own.end.min(range.end));
-            let scores = self.network.score(&mut &self.weights, units, seen.clone(), Hidden::default);
+            let rows = self.network.vocabulary.encode(
+                &self.network.encoder,
+                &self.weights,
+                units.passage(seen.clone()),
+            );
+            let scores = self.network.score(&mut &self.weights, &rows);
             verdicts.extend((start..end).map(|index| {
                 let (unit, scores) = (units.list[index], scores.row(index - seen.start));
                 // White space always ends a token.

@@ -7,7 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Cut;
 use crate::model::Size;
-use crate::model::vocabulary::{Position, is_invisible};
+use crate::model::vocabulary::{Passage, Position, is_invisible};
 
 /// What follows a unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -213,6 +213,15 @@ impl Units {
 
     pub fn gap_before(&self, index: usize) -> Gap {
         index.checked_sub(1).map_or(Gap::Break, |before| self.list[before].gap)
+    }
+
+    /// Each paragraph is a sequence.
+    pub fn passage(&self, range: Range<usize>) -> Passage<'_> {
+        let paragraphs = self.list[range.clone()].split_inclusive(|unit| unit.gap == Gap::Break);
+        Passage {
+            sequences: paragraphs.map(<[_]>::len).collect(),
+            positions: range.map(|index| self.position(index)).collect(),
+        }
     }
 
     /// The unit as the network sees it, with its surroundings as one feature.

@@ -88,7 +88,7 @@ impl Network {
     /// Adds a bag for each word, of the features that the model has and that `shows` lets through.
     pub fn push_features(&self, bags: &mut Bags, words: &[Word], mut shows: impl FnMut() -> bool) {
         for_each_word(words, |keys| {
-            bags.push(keys.iter().filter(|_| shows()).filter_map(|&key| self.index.get(key)))
+            bags.push_found(keys.iter().filter(|_| shows()).map(|&key| self.index.get(key)))
         });
     }
 

@@ -1,18 +1,23 @@
 //! From the spelling of a word to its rows in the embedding tables. Features are stored as hashes.
 
+mod index;
+mod memory;
 mod pieces;
 mod spelling;
 
 use std::sync::Arc;
 
+pub use index::Index;
+use memory::Memory;
 pub use pieces::Pieces;
-use rustc_hash::FxHashMap;
 use spelling::visible_characters;
 pub use spelling::{Spelling, is_invisible};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::subwords::Subwords;
-use crate::nn::{Encoder, EncoderInput, EncoderShape, Layout, Reading, TensorError, Tensors};
+use crate::nn::{
+    Encoder, EncoderInput, EncoderShape, Layout, Matrix, Reading, Sequences, TensorError, Tensors, Weights,
+};
 
 /// The seeds that keep the hashes of different kinds of feature apart. Model files depend on them.
 #[derive(Clone, Copy)]
@@ -29,19 +34,6 @@ fn key(kind: Kind, text: &[u8]) -> u64 {
     xxh3_64_with_seed(text, kind as u64)
 }
 
-/// Row numbers by hash.
-pub struct Index(FxHashMap<u64, u32>);
-
-impl Index {
-    pub fn new(keys: &[u64]) -> Self {
-        Self(keys.iter().copied().zip(0..).collect())
-    }
-
-    pub fn get(&self, key: u64) -> Option<u32> {
-        self.0.get(&key).copied()
-    }
-}
-
 /// One position of an encoder's input.
 #[derive(Clone, Copy)]
 pub struct Position<'a> {
@@ -50,6 +42,13 @@ pub struct Position<'a> {
     pub context: u8,
     /// Whether it touches the position before.
     pub attached: bool,
+}
+
+/// An encoder's input, end to end.
+#[derive(Default)]
+pub struct Passage<'a> {
+    pub sequences: Sequences,
+    pub positions: Vec<Position<'a>>,
 }
 
 /// What training hides of a word, so that the network learns to do without it.
@@ -66,6 +65,7 @@ pub struct Vocabulary {
     pieces: Option<Arc<Pieces>>,
     /// A network that has these has no use for `pieces`.
     subwords: Option<Subwords>,
+    memory: Memory,
 }
 
 impl Vocabulary {
@@ -80,6 +80,7 @@ impl Vocabulary {
             feature_count: keys.len(),
             pieces,
             subwords: Subwords::load(network, tensors)?,
+            memory: Memory::default(),
         })
     }
 
@@ -105,22 +106,50 @@ impl Vocabulary {
         self.subwords.is_some()
     }
 
-    pub fn push(
+    /// `hide` is asked for each position.
+    pub fn input(
+        &self,
+        Passage { sequences, positions }: Passage,
+        mut hide: impl FnMut() -> Hidden,
+    ) -> EncoderInput {
+        let (mut input, mut spelling) =
+            (EncoderInput { sequences, ..EncoderInput::default() }, Spelling::default());
+        for position in positions {
+            self.push(&mut input, &mut spelling, position, hide());
+        }
+        input
+    }
+
+    /// Runs the encoder for serving. Its weights must be the same each time.
+    pub fn encode(&self, encoder: &Encoder, mut weights: &Weights, passage: Passage) -> Matrix {
+        if self.has_transformer() {
+            return encoder.encode(&mut weights, &self.input(passage, Hidden::default));
+        }
+        let state = self.memory.embed(self, encoder, weights, &passage.positions);
+        encoder.refine(&mut weights, state, &passage.sequences)
+    }
+
+    /// Returns whether the word has a vector of its own.
+    fn push(
         &self,
         input: &mut EncoderInput,
         spelling: &mut Spelling,
         position: Position,
         hidden: Hidden,
-    ) {
+    ) -> bool {
         spelling.set(position.form);
-        let keys = spelling.keys(position.context).skip(usize::from(hidden.word));
-        input.features.push(keys.filter_map(|key| self.features.get(key)));
+        let (mut keys, mut count) = ([0; Spelling::MAX_KEYS], 0);
+        spelling.keys(position.context).for_each(|key| (keys[count], count) = (key, count + 1));
+        let word = self.features.get(keys[0]);
+        let others = keys[1..count].iter().map(|&key| self.features.get(key));
+        input.features.push_found([word.filter(|_| !hidden.word)].into_iter().chain(others));
         if let Some(subwords) = &self.subwords {
             input.pieces.push(subwords.of_word(visible_characters(position.form), position.attached));
         } else if let Some(pieces) = &self.pieces {
             let ends = if hidden.pieces { [None; 2] } else { pieces.ends(spelling) };
             ends.into_iter().for_each(|piece| input.pieces.push(piece));
         }
+        word.is_some()
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Spelling {
 }
 
 impl Spelling {
+    pub const MAX_KEYS: usize = 8;
+
     pub fn set(&mut self, form: &str) {
         self.folded.clear();
         self.shape.clear();

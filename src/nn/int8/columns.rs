@@ -37,6 +37,12 @@ impl Packed {
         Self { quads, depth, cols, scales, code_sums: vec![0.0; padded] }
     }
 
+    /// The quads in a column.
+    #[inline(always)]
+    pub(super) fn steps(&self) -> usize {
+        self.depth.div_ceil(QUAD)
+    }
+
     pub fn from_codes(codes: &[i8], scales: Vec<f32>) -> Self {
         let units = vec![1.0; scales.len()];
         Self::pack::<_, false>(codes, &units, scales, 0)

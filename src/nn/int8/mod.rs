@@ -7,19 +7,21 @@ mod columns;
 mod processors;
 mod product;
 mod rows;
+mod table;
 #[cfg(test)]
 mod tests;
 
 use std::sync::LazyLock;
 
-use bytes::Bytes;
 pub use columns::Packed;
 pub use product::Finish;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::{Bags, Matrix};
-use crate::simd::{self, vectorized};
+pub use table::Table;
+
+use super::Matrix;
+use crate::simd;
 
 /// Without VNNI, two u8 x i8 products are summed in 16 bits. Seven-bit weights cannot overflow them.
 const WEIGHT_LIMIT: f32 = 63.0;
@@ -73,29 +75,4 @@ pub fn quantize(matrix: &Matrix, by_row: bool) -> (Vec<i8>, Vec<f32>) {
         codes.extend(row.iter().enumerate().map(code));
     }
     (codes, scales)
-}
-
-/// An embedding table, read in place from the model file.
-pub struct Table {
-    pub codes: Bytes,
-    pub scales: Vec<f32>,
-    pub width: usize,
-}
-
-impl Table {
-    pub fn embed(&self, bags: &Bags) -> Matrix {
-        let mut out = Matrix::zeros(bags.len(), self.width);
-        vectorized!({
-            for (row, bag) in bags.iter().enumerate() {
-                for &entry in bag {
-                    let (codes, scale) =
-                        (&self.codes[entry as usize * self.width..], self.scales[entry as usize]);
-                    for (out, &code) in out.row_mut(row).iter_mut().zip(codes) {
-                        *out += f32::from(code as i8) * scale;
-                    }
-                }
-            }
-        });
-        out
-    }
 }

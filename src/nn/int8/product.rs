@@ -36,6 +36,20 @@ pub struct Left<'a> {
     pub in_panels: bool,
 }
 
+impl Left<'_> {
+    /// Where a row's first quad is.
+    #[inline(always)]
+    fn start(&self, row: usize, steps: usize) -> usize {
+        if self.in_panels { row / PANEL * PANEL * steps + row % PANEL } else { row * steps }
+    }
+
+    /// From each of a row's quads to the next.
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        if self.in_panels { PANEL } else { 1 }
+    }
+}
+
 pub struct Product<'a> {
     pub left: Left<'a>,
     pub right: &'a Packed,
@@ -47,54 +61,85 @@ impl Product<'_> {
     /// Works in tiles of `ROWS` by `VECTORS`. To each lane of its first argument, `dot` adds the four products
     /// of the second's unsigned bytes, each less `offset`, and the third's signed bytes.
     #[inline(always)]
-    #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
     pub fn run<I: Isa, const ROWS: usize, const VECTORS: usize>(
         mut self,
         isa: I,
         offset: f32,
-        dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32,
+        dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32 + Copy,
     ) {
-        let (ints, Self { left, right, .. }) = (isa.i32(), &self);
-        let (left, rows, cols, steps) = (*left, left.ranges.len(), right.cols, right.depth.div_ceil(QUAD));
-        let panels: &[i32] = bytemuck::cast_slice(right.quads.data());
-        let stride = if left.in_panels { PANEL } else { 1 };
-        let start =
-            |row: usize| if left.in_panels { row / PANEL * PANEL * steps + row % PANEL } else { row * steps };
+        let Self { left, right, .. } = self;
+        let (rows, cols, steps, width) =
+            (left.ranges.len(), right.cols, right.steps(), VECTORS * isa.i32().len());
         if rows == 0 || steps == 0 {
             return;
         }
-        // The unchecked reads below rest on these.
-        assert!(start(rows - 1) + (steps - 1) * stride < left.quads.len());
+        // The unchecked reads in `sum` rest on these.
+        assert!(left.start(rows - 1, steps) + (steps - 1) * left.stride() < left.quads.len());
         assert!(
-            PANEL.is_multiple_of(VECTORS * ints.len())
-                && panels.len() == cols.next_multiple_of(PANEL) * steps
+            PANEL.is_multiple_of(width) && right.quads.data().len() == cols.next_multiple_of(PANEL) * steps
         );
-        for col in (0..cols).step_by(VECTORS * ints.len()) {
-            let panel = panels[col / PANEL * PANEL * steps + col % PANEL..].as_ptr();
+        for col in (0..cols).step_by(width) {
             for first in (0..rows).step_by(ROWS) {
-                let (mut sums, mut lines) = ([[ints.zero(); VECTORS]; ROWS], [left.quads.as_ptr(); ROWS]);
-                for row in 0..ROWS {
-                    // The last tile repeats its final row in place of reading past the end.
-                    lines[row] = lines[row].wrapping_add(start((first + row).min(rows - 1)));
+                macro_rules! tile {
+                    ($rows:expr) => {
+                        self.store(
+                            isa,
+                            offset,
+                            self.sum::<I, { $rows }, VECTORS>(isa, dot, [first, col], first / ROWS),
+                            [first, col],
+                        )
+                    };
                 }
-                for step in 0..steps {
-                    let mut weights = [ints.zero(); VECTORS];
-                    for vector in 0..VECTORS {
-                        // SAFETY: the tile lies within its panel, which has `steps` rows.
-                        weights[vector] =
-                            unsafe { ints.load_ptr(panel.add(step * PANEL + vector * ints.len())) };
-                    }
-                    for row in 0..ROWS {
-                        // SAFETY: no row starts later than the last, whose final step was checked.
-                        let codes = ints.splat(unsafe { *lines[row].add(step * stride) });
-                        for vector in 0..VECTORS {
-                            sums[row][vector] = dot(sums[row][vector], codes, weights[vector]);
-                        }
-                    }
+                // One sentence has few rows, so a last tile that is mostly padding would cost it dearly.
+                match rows - first {
+                    ..=2 => tile!(2),
+                    ..=4 if ROWS > 4 => tile!(4),
+                    _ => tile!(ROWS),
                 }
-                self.store(isa, offset, sums, [first, col]);
             }
         }
+    }
+
+    /// `turn` counts the tiles that have read these columns before.
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
+    fn sum<I: Isa, const ROWS: usize, const VECTORS: usize>(
+        &self,
+        isa: I,
+        dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32,
+        [first, col]: [usize; 2],
+        turn: usize,
+    ) -> [[I::I32; VECTORS]; ROWS] {
+        let (ints, Self { left, right, .. }) = (isa.i32(), self);
+        let (steps, stride, panels): (_, _, &[i32]) =
+            (right.steps(), left.stride(), bytemuck::cast_slice(right.quads.data()));
+        let panel = panels[col / PANEL * PANEL * steps + col % PANEL..].as_ptr();
+        // A network is larger than a core's own cache, so the first two tiles each fetch half of the next panel.
+        let ahead = panel.wrapping_add(if turn < 2 { PANEL * steps + turn * PANEL / 2 } else { 0 });
+        let (mut sums, mut lines) = ([[ints.zero(); VECTORS]; ROWS], [left.quads.as_ptr(); ROWS]);
+        for row in 0..ROWS {
+            // The last tile repeats its final row in place of reading past the end.
+            lines[row] = lines[row].wrapping_add(left.start((first + row).min(left.ranges.len() - 1), steps));
+        }
+        for step in 0..steps {
+            let mut weights = [ints.zero(); VECTORS];
+            for vector in 0..VECTORS {
+                // SAFETY: the tile lies within its panel, which has `steps` rows.
+                weights[vector] = unsafe { ints.load_ptr(panel.add(step * PANEL + vector * ints.len())) };
+            }
+            if VECTORS * ints.len() == PANEL {
+                ints.prefetch(ahead.wrapping_add(step * PANEL));
+                ints.prefetch(ahead.wrapping_add(step * PANEL + PANEL / 4));
+            }
+            for row in 0..ROWS {
+                // SAFETY: no row starts later than the last, whose final step was checked.
+                let codes = ints.splat(unsafe { *lines[row].add(step * stride) });
+                for vector in 0..VECTORS {
+                    sums[row][vector] = dot(sums[row][vector], codes, weights[vector]);
+                }
+            }
+        }
+        sums
     }
 
     #[inline(always)]

@@ -1,8 +1,10 @@
 //! Activations as unsigned bytes, scaled by row.
 
+use rten_simd::ops::{BitOps, FloatOps, NarrowSaturate, NumOps};
+use rten_simd::{Isa, SimdOp};
+
 use super::{dither, nearest_byte, step};
 use crate::nn::Matrix;
-use crate::simd::vectorized;
 
 /// A code stands for `(code - zero) * step`. `zero` is a whole number, so zeros stay exact.
 #[derive(Clone, Copy, Default)]
@@ -13,28 +15,64 @@ pub struct Range {
 
 /// Gives each row of `values` its range, and its codes in a row of `codes`.
 pub fn quantize<const DITHER: bool>(values: &[f32], ranges: &mut [Range], codes: &mut Matrix) {
-    let (depth, stride) = (values.len() / ranges.len(), codes.cols() * size_of::<f32>());
-    let codes: &mut [u8] = bytemuck::cast_slice_mut(codes.data_mut());
-    vectorized!({
-        // Three loops, so that no row waits for its own range.
-        for (row, range) in values.chunks_exact(depth).zip(&mut *ranges) {
-            (range.zero, range.step) = extremes(row);
-        }
-        for range in &mut *ranges {
-            let step = step(range.step - range.zero, 254.0);
-            *range = Range { zero: (-range.zero / step).ceil(), step };
-        }
-        for ((row, codes), range) in
-            values.chunks_exact(depth).zip(codes.chunks_exact_mut(stride)).zip(&*ranges)
+    Quantize::<DITHER> { values, ranges, codes }.dispatch();
+}
+
+struct Quantize<'a, const DITHER: bool> {
+    values: &'a [f32],
+    ranges: &'a mut [Range],
+    codes: &'a mut Matrix,
+}
+
+impl<const DITHER: bool> SimdOp for Quantize<'_, DITHER> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) {
+        /// These stay in the nearest cache between the loops, which are three so that no row waits for its own range.
+        const ROWS: usize = 16;
+        let Self { values, ranges, codes } = self;
+        let (depth, stride) = (values.len() / ranges.len(), codes.cols() * size_of::<f32>());
+        let codes: &mut [u8] = bytemuck::cast_slice_mut(codes.data_mut());
+        for ((values, ranges), codes) in
+            values.chunks(ROWS * depth).zip(ranges.chunks_mut(ROWS)).zip(codes.chunks_mut(ROWS * stride))
         {
-            let inverse = range.step.recip();
-            let noise = if DITHER { dither(inverse, depth) } else { row };
-            for ((code, value), noise) in codes.iter_mut().zip(row).zip(noise) {
-                *code = nearest_byte(value * inverse + if DITHER { range.zero + noise } else { range.zero })
-                    as u8;
+            for (row, range) in values.chunks_exact(depth).zip(&mut *ranges) {
+                (range.zero, range.step) = extremes(row);
+            }
+            for range in &mut *ranges {
+                let step = step(range.step - range.zero, 254.0);
+                *range = Range { zero: (-range.zero / step).ceil(), step };
+            }
+            for ((row, codes), range) in
+                values.chunks_exact(depth).zip(codes.chunks_exact_mut(stride)).zip(&*ranges)
+            {
+                encode::<I, DITHER>(isa, row, *range, codes);
             }
         }
-    });
+    }
+}
+
+#[inline(always)]
+fn encode<I: Isa, const DITHER: bool>(isa: I, row: &[f32], Range { zero, step }: Range, codes: &mut [u8]) {
+    let (ops, inverse, group) = (isa.f32(), step.recip(), isa.u8().len());
+    let (noise, whole) = (if DITHER { dither(inverse, row.len()) } else { row }, row.len() / group * group);
+    for ((values, noise), codes) in
+        row.chunks_exact(group).zip(noise.chunks_exact(group)).zip(codes.chunks_exact_mut(group))
+    {
+        let (values, noise, mut ints) =
+            (ops.load_many::<4>(values), ops.load_many::<4>(noise), [isa.i32().zero(); 4]);
+        for part in 0..4 {
+            let offset = if DITHER { ops.add(ops.splat(zero), noise[part]) } else { ops.splat(zero) };
+            ints[part] = ops.to_int_round(ops.mul_add(values[part], ops.splat(inverse), offset));
+        }
+        let halves =
+            [isa.i32().narrow_saturate(ints[0], ints[1]), isa.i32().narrow_saturate(ints[2], ints[3])];
+        isa.u8().store(isa.i16().narrow_saturate(halves[0], halves[1]), codes);
+    }
+    for ((code, value), noise) in codes[whole..].iter_mut().zip(&row[whole..]).zip(&noise[whole..]) {
+        *code = nearest_byte(value * inverse + if DITHER { zero + noise } else { zero }) as u8;
+    }
 }
 
 /// The lowest and the highest of the values and zero.

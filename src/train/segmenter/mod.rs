@@ -216,9 +216,12 @@ impl Course for SegmenterCourse<'_> {
             });
             marked.push(typed, paragraph.teaches_all_cuts);
         }
-        let node = self
+        let input = self
             .network
-            .score(tape, &marked.units, 0..marked.cuts.len(), || self.config.schedule.hide(random));
+            .vocabulary
+            .input(marked.units.passage(0..marked.cuts.len()), || self.config.schedule.hide(random));
+        let rows = self.network.encoder.encode(tape, &input);
+        let node = self.network.score(tape, &rows);
         let ((scores, slope), mut total) = (tape.scores(&node), 0.0);
         for (row, unit) in marked.units.list.iter().enumerate() {
             let (scores, slope) = (scores.row(row), slope.row_mut(row));
