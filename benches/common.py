@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import json
 import os
+import resource
 import socket
 import subprocess
 import time
@@ -13,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 HERE = Path(__file__).parent
+TREELINE = str(HERE.parent / "target/release/treeline")
 # spaCy is given one thread, and the BLAS kernel that it would choose for itself.
 PEER_ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")},
@@ -23,7 +25,7 @@ PEER_ENVIRONMENT = {
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("conllu", type=Path, help="a CoNLL-U file, whose raw text is the input")
-    parser.add_argument("--treeline", default=str(HERE.parent / "target/release/treeline"))
+    parser.add_argument("--treeline", default=TREELINE)
     return parser
 
 
@@ -32,8 +34,16 @@ def sentence_texts(conllu: Path) -> list[str]:
         return [line.split("=", 1)[1].strip() for line in lines if line.startswith("# text =")]
 
 
-def raw_text(treeline: str, conllu: Path) -> str:
-    return subprocess.check_output([treeline, "eval", conllu, "--print-text"], text=True)
+def raw_text(treeline: str, conllu: Path, *flags: str) -> str:
+    return subprocess.check_output([treeline, "eval", conllu, "--print-text", *flags], text=True)
+
+
+def timed(command: list[str], environment: dict[str, str] | None = None) -> tuple[float, float]:
+    """Processor seconds and wall seconds, start-up included."""
+    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True, env=environment)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - started
 
 
 class Server:

@@ -1,81 +1,97 @@
-"""Words per second from raw text, beside spaCy. Run it with a Python that has spaCy and en_core_web_sm."""
+"""Words per CPU second from raw text, beside spaCy. Run it with a Python that has spaCy and en_core_web_sm.
 
-import resource
+The systems take turns, and each ratio is the median over the rounds, so a busy spell of the machine falls on all.
+"""
+
+import gzip
+import json
+import os
+import platform
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from collections import defaultdict
 from pathlib import Path
 
-from common import HERE, PEER_ENVIRONMENT, arguments, raw_text, serving
+from common import HERE, PEER_ENVIRONMENT, arguments, raw_text, serving, timed
 
-RUNS = 5
-# treeline would finish one copy of a test set before its time could be measured well.
-COPIES = 20
 ALL_LAYERS = "lemma,upos,xpos,feats,entities,dependency,constituency"
+# spaCy and the slow models get the start of the text. Nothing is repeated, since that would flatter any cache.
+TEXT_BYTES, SAMPLE_BYTES = 3_000_000, 150_000
 
 
-def timed(command: list[str]) -> tuple[float, float]:
-    """Processor seconds and wall seconds, start-up included."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - started
+def count_words(treeline: str, file: Path, *flags: str) -> int:
+    command = [treeline, "parse", "--layers", "tokens", "--format", "conllu", str(file), *flags]
+    return sum(line.split("\t")[0].isdigit() for line in subprocess.check_output(command, text=True).splitlines())
+
+
+def avx2_environment(folder: str) -> dict[str, str]:
+    library = f"{folder}/avx2_only.so"
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", HERE / "avx2_only.c", "-o", library], check=True)
+    return {**os.environ, "LD_PRELOAD": library}
 
 
 def main() -> None:
-    options = arguments(__doc__).parse_args()
-    text = raw_text(options.treeline, options.conllu)
-    with tempfile.TemporaryDirectory() as folder:
-        once, many = Path(folder, "once.txt"), Path(folder, "many.txt")
-        once.write_text(text)
-        many.write_text("\n".join([text] * COPIES))
-        # Both systems are credited with the same number of words.
-        tokens = subprocess.check_output([options.treeline, "parse", "--format", "conllu", once], text=True)
-        words = sum(line.split("\t")[0].isdigit() for line in tokens.splitlines())
-        peer = [sys.executable, str(HERE / "spacy_peer.py"), str(once)]
-        spacy = words / float(subprocess.check_output(peer, env=PEER_ENVIRONMENT))
-        print(f"spaCy en_core_web_sm, full pipeline: {spacy:,.0f} words per CPU second")
+    parser = arguments(__doc__)
+    parser.add_argument("text", type=Path, help="gzipped JSON lines; the CoNLL-U file then serves for AVX2's accuracy")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    treeline, rates = options.treeline, defaultdict[str, list[float]](list)
+    with gzip.open(options.text, "rt") as lines:
+        paragraphs = [part for line in lines for part in json.loads(line)["text"].split("\n\n")]
+    # Every part of the corpus gives its share to the text, and to the sample.
+    paragraphs = paragraphs[:: max(1, sum(map(len, paragraphs)) // TEXT_BYTES)]
+    text = "\n\n".join(paragraphs)
+    with tempfile.TemporaryDirectory() as folder, serving(treeline, "serve", "--threads", "1") as server:
+        whole, sample, treebank = (Path(folder, name) for name in ["whole", "sample", "treebank"])
+        whole.write_text(text)
+        sample.write_text("\n\n".join(paragraphs[:: max(1, len(text) // SAMPLE_BYTES)]))
+        treebank.write_text(raw_text(treeline, options.conllu))
+        # All systems are credited with the same number of words.
+        words = {file: count_words(treeline, file) for file in [whole, sample, treebank]}
+        avx2 = avx2_environment(folder) if platform.machine() == "x86_64" else None
 
-        parse = [options.treeline, "parse", "--format", "conllu", "--layers", ALL_LAYERS, str(many), "--threads"]
-        runs = [(timed([*parse, "1"]), timed([*parse, "2"])) for _ in range(RUNS)]
-        rate = words * COPIES / statistics.median(one[0] for one, _ in runs)
-        print(f"treeline parse, all layers, to CoNLL-U: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
-        print(f"two threads against one: {statistics.median(one[1] / two[1] for one, two in runs):.2f} times")
+        def spacy(file: Path) -> float:
+            peer = [sys.executable, str(HERE / "spacy_peer.py"), str(file)]
+            return words[file] / float(subprocess.check_output(peer, env=PEER_ENVIRONMENT))
 
-        large = [
-            *parse[:-2],
-            str(once),
-            "--models",
-            str(HERE.parent / "models"),
-            "--model",
-            "en-large",
-            "--threads",
-            "1",
-        ]
-        rate = words / statistics.median(timed(large)[0] for _ in range(RUNS))
-        print(f"the same with en-large: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
+        def parse(file: Path, *flags: str, threads: int = 1) -> list[str]:
+            return [treeline, "parse", "--format", "conllu", str(file), "--threads", str(threads), *flags]
 
-        seconds = {False: 0.0, True: 0.0}
-        with serving(options.treeline, "serve", "--threads", "1") as server:
-            for confidence in [False, True] * 3:
-                before = server.cpu_seconds()
-                server.post("/v1/analyze", {"text": many.read_text(), "confidence": confidence})
-                seconds[confidence] += server.cpu_seconds() - before
+        def post(path: str, **fields: object) -> float:
             before = server.cpu_seconds()
-            server.post("/v1/score", {"texts": [text] * 4})
-            print(f"/v1/score with en-lm: {4 * words / (server.cpu_seconds() - before):,.0f} words per CPU second")
-        rate = 3 * words * COPIES / seconds[False]
-        print(f"/v1/analyze, one large request, to JSON: {rate:,.0f} words per CPU second, {rate / spacy:.1f} times")
-        print(f"with confidence: {seconds[False] / seconds[True]:.0%} of that")
+            server.post(path, {"text": text, **fields})
+            return words[whole] / (server.cpu_seconds() - before)
 
-    starts = []
-    for _ in range(RUNS):
-        with serving(options.treeline, "serve") as server:
-            starts.append((server.ready_after * 1000, server.megabytes()))
-    ready, resident = map(statistics.median, zip(*starts, strict=True))
-    print(f"serve: ready after {ready:.0f} ms, {resident:.0f} MB resident when idle")
+        everything = parse(whole, "--layers", ALL_LAYERS)
+        for _ in range(options.rounds):
+            rates["spaCy"].append(spacy(sample))
+            seconds, wall = timed(everything)
+            rates["parse"].append(words[whole] / seconds)
+            rates["/v1/analyze"].append(post("/v1/analyze"))
+            rates["the treebank's text, one copy"].append(words[treebank] / timed(parse(treebank, "--layers", ALL_LAYERS))[0])
+            if avx2:
+                rates["parse, AVX2 only"].append(words[whole] / timed(everything, avx2)[0])
+            rates["two threads against one"].append(wall / timed(parse(whole, "--layers", ALL_LAYERS, threads=2))[1])
+        print(f"Two threads against one: {statistics.median(rates.pop('two threads against one')):.2f} times")
+        rates["/v1/analyze with confidence"].append(post("/v1/analyze", confidence=True))
+        rates["/v1/score with en-lm"].append(post("/v1/score"))
+        large = parse(sample, "--layers", ALL_LAYERS, "--models", str(HERE.parent / "models"), "--model", "en-large")
+        rates["parse with en-large"].append(words[sample] / timed(large)[0])
+        rates["spaCy on the treebank's text"].append(spacy(treebank))
+
+        def against(name: str, other: str) -> float:
+            if len(rates[name]) < len(rates[other]):
+                return rates[name][0] / statistics.median(rates[other])
+            return statistics.median(own / peer for own, peer in zip(rates[name], rates[other], strict=True))
+
+        for name, figures in rates.items():
+            print(f"{name}: {statistics.median(figures):,.0f} words per CPU second, {against(name, 'spaCy'):.1f} times")
+        print(f"/v1/analyze against parse: {against('/v1/analyze', 'parse'):.0%}")
+        for name, environment in [("this processor", None), *([("AVX2 only", avx2)] if avx2 else [])]:
+            scores = subprocess.check_output([treeline, "eval", options.conllu, "--model", "en", "--json"], env=environment)
+            print(f"LAS with {name}: {100 * json.loads(scores)['metrics']['LAS']['f1']:.2f}")
 
 
 if __name__ == "__main__":

@@ -48,5 +48,5 @@ pub fn run(Arguments { files, recipe, input, form, seeds, epochs, training }: Ar
     induction.shape.form = form.unwrap_or(induction.shape.form);
     induction.seeds = seeds.map_or(induction.seeds, Into::into);
     induction.schedule.epochs = epochs.map_or(induction.schedule.epochs, Into::into);
-    training.run(config, recipe.as_deref().unwrap_or("induced".as_ref()), None)
+    training.run(config, recipe.as_deref().unwrap_or("induced".as_ref()), None).map(drop)
 }

@@ -5,7 +5,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::server::{Server, Settings};
 
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 pub struct Arguments {
     #[command(flatten)]
     folders: super::Folders,
@@ -14,6 +14,18 @@ pub struct Arguments {
     log_level: LevelFilter,
     #[command(flatten)]
     settings: Settings,
+}
+
+/// Serves the folder that a new model or grammar is in.
+#[cfg(feature = "train")]
+pub fn run_beside(file: &std::path::Path) -> Result<()> {
+    let flag = if file.extension().is_some_and(|extension| extension == "model") {
+        "--models"
+    } else {
+        "--grammars"
+    };
+    let folder = std::path::absolute(file)?.with_file_name("");
+    run(clap::Parser::try_parse_from(["serve".as_ref(), flag.as_ref(), folder.as_os_str()])?)
 }
 
 pub fn run(Arguments { folders, log_level, settings }: Arguments) -> Result<()> {

@@ -11,20 +11,23 @@ use crate::nn::Precision;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The recipe, a TOML file
+    /// The recipe, a TOML file; or the folder of a Universal Dependencies treebank
     // A build that cannot train says so before it asks for a recipe.
     #[cfg_attr(not(feature = "train"), arg(default_value = "-", hide_default_value = true))]
     config: PathBuf,
     /// A model file that labels the recipe's raw text, and the layers that its corpora lack
     #[arg(long, value_name = "FILE")]
     teacher: Option<PathBuf>,
+    /// Then serve the models in the output's folder, with the settings of any TREELINE_* variables
+    #[arg(long)]
+    serve: bool,
     #[command(flatten)]
     training: Training,
 }
 
 #[derive(clap::Args)]
 pub struct Training {
-    /// The file to write [default: the recipe's path, ending in .model, .grammar or .pcfg]
+    /// The file to write [default: the recipe's path, ending in .model, .grammar or .pcfg; or the treebank's name]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The folder that the recipe's paths start from [default: the recipe's folder]
@@ -49,13 +52,31 @@ pub fn run(_: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "train")]
-pub fn run(Arguments { config, teacher, training }: Arguments) -> Result<()> {
-    training.run(crate::train::Config::read(&config)?, &config, teacher.as_deref())
+pub fn run(Arguments { config: path, teacher, serve, mut training }: Arguments) -> Result<()> {
+    use crate::train::Config;
+
+    let config = if path.is_dir() {
+        anyhow::ensure!(training.data.is_none(), "`--data` goes with a recipe, not with a treebank's folder");
+        let (config, name) = Config::for_treebank(&path)?;
+        training.output.get_or_insert(format!("{name}.model").into());
+        training.data = Some(path.clone());
+        config
+    } else {
+        Config::read(&path)?
+    };
+    let written = training.run(config, &path, teacher.as_deref())?;
+    if serve { super::serve::run_beside(&written) } else { Ok(()) }
 }
 
 #[cfg(feature = "train")]
 impl Training {
-    pub fn run(self, mut config: crate::train::Config, recipe: &Path, teacher: Option<&Path>) -> Result<()> {
+    /// Returns the file that it wrote.
+    pub fn run(
+        self,
+        mut config: crate::train::Config,
+        recipe: &Path,
+        teacher: Option<&Path>,
+    ) -> Result<PathBuf> {
         use indicatif::{ProgressBar, ProgressStyle};
 
         let Self { output, data, checkpoints, seed, precision, threads } = self;
@@ -78,7 +99,8 @@ impl Training {
         let trained = crate::train::train(&run);
         bar.finish_and_clear();
         let trained = trained?;
-        super::save(&output.unwrap_or_else(|| recipe.with_extension(trained.extension)), &trained.file)
+        let output = output.unwrap_or_else(|| recipe.with_extension(trained.extension));
+        super::save(&output, &trained.file).map(|()| output)
     }
 }
 

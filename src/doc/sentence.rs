@@ -140,7 +140,9 @@ impl Sentence {
                 None => (&word.form, &word.span, &word.misc, next + 1),
             };
             let words = std::mem::replace(&mut next, end)..end;
-            let joined = misc.as_ref().is_some_and(|misc| misc.split('|').any(|item| item == NO_SPACE_AFTER));
+            let joined = misc.as_ref().is_some_and(|misc| {
+                misc.split('|').any(|item| item.trim_ascii().eq_ignore_ascii_case(NO_SPACE_AFTER))
+            });
             Some(Token { form, span: span.clone(), words, misc: misc.as_deref(), space_after: !joined })
         })
     }
@@ -192,15 +194,20 @@ impl Sentence {
 
     /// The value of the comment `# key = value`; empty for a bare `# key`.
     pub fn comment(&self, key: &str) -> Option<&str> {
-        self.comments.iter().find_map(|line| {
+        self.comment_pairs().find_map(|(name, value)| (name == key).then_some(value))
+    }
+
+    fn comment_pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.comments.iter().map(|line| {
             let line = line.trim_start_matches('#');
             let (name, value) = line.split_once('=').unwrap_or((line, ""));
-            (name.trim() == key).then(|| value.trim())
+            (name.trim(), value.trim())
         })
     }
 
     pub fn starts_paragraph(&self) -> bool {
-        ["newpar", "newpar id", "newdoc", "newdoc id"].iter().any(|key| self.comment(key).is_some())
+        let keys = ["newpar", "newpar id", "newdoc", "newdoc id"];
+        self.comment_pairs().any(|(name, _)| keys.iter().any(|key| key.eq_ignore_ascii_case(name)))
     }
 
     /// The heads, if they make a tree.

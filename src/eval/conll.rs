@@ -64,6 +64,8 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
             })?;
         }
     }
+    super::letter_case::check(gold, system, |sentence| sentence.words.iter().flat_map(|word| &word.upos))?;
+    super::letter_case::check(gold, system, |sentence| sentence.words.iter().flat_map(|word| &word.deprel))?;
     let (gold, system) = (Flat::new(gold), Flat::new(system));
     let pairs = align(&gold, &system)?;
     let mut gold_of = vec![None; system.words.len()];

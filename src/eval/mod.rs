@@ -4,6 +4,7 @@ mod alignment;
 mod calibration;
 mod conll;
 pub mod induction;
+mod letter_case;
 mod pairs;
 mod report;
 mod spans;

@@ -1,6 +1,6 @@
 //! Labelled spans over the same words: brackets, as EVALB scores them with `COLLINS.prm`, and entities.
 
-use super::{Mismatch, Report, Score};
+use super::{Mismatch, Report, Score, letter_case};
 use crate::doc::Sentence;
 
 const PUNCTUATION: [&str; 5] = [",", ":", ".", "``", "''"];
@@ -32,6 +32,7 @@ pub fn score_brackets(
     ignored: &[String],
 ) -> Result<Report, Mismatch> {
     check_same_words(gold, system)?;
+    letter_case::check(gold, system, |tree| tree.constituents.iter().flatten().map(|phrase| &phrase.label))?;
     let (mut report, ignored) =
         (Report::default(), ignored.iter().map(String::as_str).collect::<std::collections::HashSet<_>>());
     for (gold, system) in gold.iter().zip(system) {
@@ -63,6 +64,9 @@ pub fn score_brackets(
 /// An entity is right if its label and both its ends are.
 pub fn score_entities(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mismatch> {
     check_same_words(gold, system)?;
+    letter_case::check(gold, system, |sentence| {
+        sentence.entities.iter().flatten().map(|entity| &entity.label)
+    })?;
     let mut report = Report::default();
     for (gold, system) in gold.iter().zip(system) {
         let entities = [gold, system].map(|sentence| sentence.entities.iter().flatten());

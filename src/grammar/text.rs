@@ -16,7 +16,7 @@ pub fn read(text: &str) -> Result<Rules, GrammarError> {
     let mut reader = Reader { rules: Rules::default(), start: None, first_lines: [None; 2] };
     let (mut joined, mut first, mut last) = (String::new(), 1, 1);
     for (number, line) in
-        (1..).zip(without_bom(text).lines().flat_map(|line| line.split('\r')).map(str::trim))
+        (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(|line| without_bom(line).trim()))
     {
         last = number;
         if line.starts_with('#') {

@@ -111,12 +111,14 @@ impl<'a> CrfCourse<'a> {
         let nodes = [&self.network.emissions(tape, chain, &features), &self.network.transitions(tape, chain)];
         let (states, mut start, mut total) = (&self.network.chains[chain], 0, 0.0);
         let transitions = square(tape.values(nodes[1]), 0..states.count(), 1.0);
+        // The features that are shown make up for those that are dropped. Adam does not mind that the slopes lack this.
+ let kept = 1.0 - self.schedule.dropout;
         for (_, gold) in shown {
             let rows = start..start + gold.len();
             let emissions = rows
                 .clone()
                 .flat_map(|row| tape.values(nodes[0]).row(row))
-                .map(|&score| score.into())
+                .map(|&score| f64::from(score / kept))
                 .collect();
             let EntityScores { emissions, transitions } = match states {
                 States::Entities(_) => EntityScores::new(emissions, transitions.clone()),

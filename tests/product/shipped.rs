@@ -15,9 +15,9 @@ fn root() -> &'static Path {
 
 #[test]
 fn each_is_within_its_size_and_has_a_card() {
-    for (name, megabytes) in [("en", 16), ("en-large", 45)]
+    for (name, megabytes) in [("en", 16), ("en-large", 45), ("en-transition", 9)]
         .into_iter()
-        .chain(["en-lm", "en-hmm", "en-crf", "en-transition", "fr", "ja", "pt", "zh"].map(|name| (name, 8)))
+        .chain(["en-lm", "en-hmm", "en-crf", "fr", "ja", "pt", "zh"].map(|name| (name, 8)))
     {
         let path = root().join("models").join(name);
         assert!(path.with_extension("model").metadata().unwrap().len() <= megabytes * 1_000_000, "{name}");

@@ -118,9 +118,16 @@ pub struct Server {
 
 impl Server {
     pub fn start(flags: &[&str]) -> Self {
-        let mut process = treeline(&["serve", "--port", "0"]).args(flags).spawn().unwrap();
+        Self::spawn(treeline(&["serve", "--port", "0"]).args(flags), |_| false)
+    }
+
+    /// `is_early` tells the lines that a command prints before it serves.
+    pub fn spawn(command: &mut Command, is_early: fn(&String) -> bool) -> Self {
+        let mut process = command.spawn().unwrap();
         let (lines, (sender, log)) = (BufReader::new(process.stderr.take().unwrap()).lines(), channel());
-        std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).skip_while(is_early).try_for_each(|line| sender.send(line))
+        });
         let mut server = Self { process, address: String::new(), log: log.into() };
         server.address = server.next_log()["address"].as_str().unwrap().to_owned();
         server

@@ -35,9 +35,7 @@ fn both_tag_unknown_words_and_say_how_sure_they_are() {
         let sureness = |word: usize| number(&sentence["words"][word]["upos_prob"]);
         assert!(0.5 < sureness(3) && sureness(3) < sureness(2) && sureness(2) <= 1.0, "{sentence}");
         server.post("/v1/parse/dependency", json!({"model": model, "text": "Go."})).assert_problem(
-            422,
-            "invalid_input",
-            "`dependency`",
+            422, "missing_layer", "`dependency`",
         );
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{failure, fixture, number, output, run, treeline};
+use crate::support::{Server, column, failure, fixture, number, output, run, treeline};
 
 const SMALL: &str = "language = 'en'
     segmenter.encoder = { width = 32, blocks = 1 }
@@ -149,4 +149,24 @@ fn em_raises_the_likelihood_of_plain_sentences() {
     let fitted =
         ["parse", "--grammars", folder.path().to_str().unwrap(), "--model", "fitted", "--format", "brackets"];
     assert_eq!(output(&fitted, "b"), "(ROOT (S (A b)))\n");
+}
+
+#[test]
+fn one_command_takes_a_treebanks_folder_to_a_served_model() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(failure(&["train", folder.path().to_str().unwrap()], "").contains("xx_name-ud-train.conllu"));
+    let trees = std::fs::read_to_string(fixture("tiny.conllu")).unwrap() + "\n";
+    std::fs::write(folder.path().join("xx_pets-ud-train.conllu"), trees.repeat(10)).unwrap();
+    std::fs::write(folder.path().join("xx_pets-ud-test.conllu"), &trees).unwrap();
+    let mut command = treeline(&["train", ".", "--serve"]);
+    let server =
+        Server::spawn(command.current_dir(&folder).env("TREELINE_PORT", "0"), |line| !line.starts_with('{'));
+    let words =
+        &server.analyze(serde_json::json!({"model": "xx_pets", "text": "The dog barks."}))[0]["words"];
+    assert_eq!(column(words, "deprel"), ["det", "nsubj", "root", "punct"]);
+    let card = &server.get("/v1/models").ok()["models"][2];
+    assert!(
+        card["language"] == "xx" && number(&card["scores"]["xx_pets-ud-test.conllu"]["LAS"]) > 90.0,
+        "{card}"
+    );
 }

@@ -38,7 +38,10 @@ pub fn next_sentence(lines: &mut Lines<impl Read>) -> Result<Option<Sentence>, R
     }
     let ((id, line, subject), count) = (furthest, sentence.words.len());
     if id > count {
-        return Err(ReadError { line, cause: format!("{subject} {id}, past the sentence's {count} words") });
+        return Err(ReadError {
+            line,
+            cause: format!("{subject} {id}, past the sentence's {count} words; a blank line ends it"),
+        });
     }
     if count == 0 {
         return match sentence == Sentence::default() {

@@ -120,5 +120,6 @@ fn a_uniform_grammar_has_its_closed_form_probability() {
     assert!((chart.log_total() + 190.80).abs() < 0.01, "{}", chart.log_total());
     let spans = chart.outside(None).spans();
     let nodes: f64 = (0..21).flat_map(|start| spans.row(start)).sum();
-    assert!((nodes - 39.0).abs() < 0.01, "{nodes}");
+    // Each cell adds 8,100 equal terms in f32, so their rounding errors do not cancel.
+    assert!((nodes / 39.0 - 1.0).abs() < 1e-4, "{nodes}");
 }

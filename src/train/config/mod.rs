@@ -5,6 +5,7 @@ mod grammars;
 mod networks;
 mod schedule;
 mod source;
+mod treebank;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,40 @@
+//! Each reader of annotations, and what is done with the sentences that it accepts.
+#![no_main]
+
+use treeline::doc::{OffsetUnit, Sentence, TransitionSystem};
+use treeline::engine::{Oracle, to_dependencies};
+use treeline::eval::evaluate;
+use treeline::format::{AnnotationFormat, brackets, conllu, json, pairs, push_json, svg};
+
+fn as_conllu(sentences: &[Sentence]) -> String {
+    let mut text = String::new();
+    (1..).zip(sentences).for_each(|(number, sentence)| conllu::write(&mut text, sentence, number));
+    text
+}
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    let _ = pairs::read(file);
+    for tree in brackets::read_trees(file).unwrap_or_default() {
+        let written = brackets::tree_to_string(&tree);
+        let again = brackets::read_trees(written.as_bytes()).expect("a written tree can be read");
+        assert_eq!(again.iter().map(brackets::tree_to_string).collect::<Vec<_>>(), [written]);
+    }
+    for format in [AnnotationFormat::Conllu, AnnotationFormat::Brackets, AnnotationFormat::Iob] {
+        let Ok(mut sentences) = format.read(file) else { continue };
+        let _ = evaluate(format, &sentences, &sentences, &[]);
+        if let [first, .., last] = &sentences[..] {
+            let _ = evaluate(format, std::slice::from_ref(first), std::slice::from_ref(last), &[]);
+        }
+        if format == AnnotationFormat::Conllu {
+            let again = conllu::read(as_conllu(&sentences).as_bytes()).expect("written CoNLL-U can be read");
+            assert!(again.iter().map(Sentence::heads).eq(sentences.iter().map(Sentence::heads)));
+        }
+        svg::draw(sentences.iter());
+        for sentence in &mut sentences {
+            let _ = to_dependencies(sentence);
+            push_json(&mut Vec::new(), &json::Sentence::new(sentence, OffsetUnit::Utf16));
+            let _ = Oracle { system: TransitionSystem::Swap, pseudo_projective: false }.derive(sentence);
+            let _ = Oracle { system: TransitionSystem::ArcHybrid, pseudo_projective: true }.derive(sentence);
+        }
+    }
+});
