@@ -112,7 +112,7 @@ impl<'a> CrfCourse<'a> {
         let (states, mut start, mut total) = (&self.network.chains[chain], 0, 0.0);
         let transitions = square(tape.values(nodes[1]), 0..states.count(), 1.0);
         // The features that are shown make up for those that are dropped. Adam does not mind that the slopes lack this.
- let kept = 1.0 - self.schedule.dropout;
+        let kept = 1.0 - self.schedule.dropout;
         for (_, gold) in shown {
             let rows = start..start + gold.len();
             let emissions = rows

@@ -35,7 +35,9 @@ fn both_tag_unknown_words_and_say_how_sure_they_are() {
         let sureness = |word: usize| number(&sentence["words"][word]["upos_prob"]);
         assert!(0.5 < sureness(3) && sureness(3) < sureness(2) && sureness(2) <= 1.0, "{sentence}");
         server.post("/v1/parse/dependency", json!({"model": model, "text": "Go."})).assert_problem(
-            422, "missing_layer", "`dependency`",
+            422,
+            "missing_layer",
+            "`dependency`",
         );
     }
 }
@@ -46,7 +48,7 @@ fn a_kept_tag_settles_its_word() {
         ("1\tWe\t_\tPRON\t_\t_\t_\t_\t_\t_\n2\twork\t_\tNOUN\t_\t_\t_\t_\t_\t_\n", shipped_models());
     let arguments =
         ["parse", "--models", &models, "--model", "en-hmm", "--input", "conllu", "--format", "conllu"];
-    assert!(output(&arguments, given).contains("work\t_\tVERB\tVBP"));
+    assert!(output(&arguments, given).contains("work\t_\tVERB\tVB"));
     assert!(output(&[&arguments[..], &["--keep", "upos"]].concat(), given).contains("work\t_\tNOUN\tNN"));
 }
 

@@ -5,8 +5,8 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::nn::{
-    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Reading, Tensors,
-    TransformerShape,
+    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Reading, Role,
+    Tensors, TransformerShape,
 };
 
 /// Uses every operation, on sequences shorter than a vector and longer than a tile of queries.
@@ -56,8 +56,8 @@ impl Network {
         Self { layout, encoder, pairs, labels, lstm, input }
     }
 
-    fn weights(&self) -> Weights {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    fn weights(&self, seed: u64) -> Weights {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         Weights::from_floats(self.layout.specs.iter().map(|spec| {
             let [rows, cols] = spec.shape;
             let centre = if spec.init == Init::Constant(1.0) { 1.0 } else { 0.0 };
@@ -114,12 +114,12 @@ fn every_parameters_gradient_matches_finite_differences() {
 
 fn check_gradients(network: Network) {
     let (mut gradients, mut unused) = (Gradients::new(&network.layout), Gradients::new(&network.layout));
-    network.loss(&network.weights(), &mut gradients);
+    network.loss(&network.weights(1), &mut gradients);
     for (index, (spec, gradient)) in network.layout.specs.iter().zip(&gradients.0).enumerate() {
         // Along the gradient, the loss rises at the rate of the gradient's length.
         let (length, step) = (gradient.squared_norm().sqrt(), 2e-3);
         let [ahead, behind] = [step, -step].map(|step| {
-            let mut weights = network.weights();
+            let mut weights = network.weights(1);
             let values = weights.0[index].floats.data_mut();
             values
                 .iter_mut()
@@ -132,18 +132,50 @@ fn check_gradients(network: Network) {
     }
 }
 
+/// The stored weights as floats.
+fn rounded(layout: &Layout, tensors: &Tensors) -> Weights {
+    Weights::from_floats(layout.specs.iter().map(|spec| {
+        let ([rows, cols], scales) = (spec.shape, tensors.list::<f32>(&format!("{}.scale", spec.name)));
+        let Ok(scales) = scales else {
+            return Matrix::from_slice(rows, cols, &tensors.list(&spec.name).unwrap());
+        };
+        let scale = |index: usize| scales[if spec.role == Role::Table { index / cols } else { index % cols }];
+        let codes = tensors.list::<i8>(&spec.name).unwrap().into_iter().enumerate();
+        Matrix::from_slice(
+            rows,
+            cols,
+            &codes.map(|(index, code)| f32::from(code) * scale(index)).collect::<Vec<_>>(),
+        )
+    }))
+}
+
+/// What rounding the weights costs varies sevenfold among random networks, so it is held to its mean. What the
+/// products add to it is held in each.
 #[test]
 fn int8_stays_close_to_the_training_pass() {
-    let [network, _] = Network::both();
-    let (floats, mut tensors, dropout) = (network.weights(), Tensors::default(), Dropout::new(0.0));
-    floats.store(&network.layout, Precision::Int8, &mut tensors);
-    let served = network.run(&mut &Weights::load(&network.layout, &tensors).unwrap());
-    let mut tape = Tape::new(&floats, &dropout, 0);
-    for ((node, served), cells) in network.run(&mut tape).iter().zip(&served).zip(network.cells()) {
-        let exact = tape.scores(node).0;
-        let error: f32 =
-            cells.iter().map(|&(row, col)| (exact.row(row)[col] - served.row(row)[col]).abs()).sum();
-        let size: f32 = cells.iter().map(|&(row, col)| exact.row(row)[col].abs()).sum();
-        assert!(error > 0.0 && error < 0.08 * size, "{error} of {size}");
+    const NETWORKS: u64 = 12;
+    let ([network, _], dropout, mut means) = (Network::both(), Dropout::new(0.0), [0.0; 3]);
+    for seed in 0..NETWORKS {
+        let (floats, mut tensors) = (network.weights(seed), Tensors::default());
+        floats.store(&network.layout, Precision::Int8, &mut tensors);
+        let served = network.run(&mut &Weights::load(&network.layout, &tensors).unwrap());
+        let errors = |weights: &Weights| -> [f32; 3] {
+            let mut tape = Tape::new(weights, &dropout, 0);
+            let (nodes, cells) = (network.run(&mut tape), network.cells());
+            std::array::from_fn(|output| {
+                let (exact, cells) = (tape.values(&nodes[output]), cells[output].iter());
+                let error = cells
+                    .clone()
+                    .map(|&(row, col)| (exact.row(row)[col] - served[output].row(row)[col]).abs());
+                error.sum::<f32>() / cells.map(|&(row, col)| exact.row(row)[col].abs()).sum::<f32>()
+            })
+        };
+        let of_products = errors(&rounded(&network.layout, &tensors));
+        assert!(
+            of_products.iter().all(|&error| error > 0.0 && error < 0.025),
+            "seed {seed}: {of_products:?}"
+        );
+        means.iter_mut().zip(errors(&floats)).for_each(|(mean, error)| *mean += error / NETWORKS as f32);
     }
+    assert!(means.iter().all(|&mean| mean < 0.05), "{means:?}");
 }
