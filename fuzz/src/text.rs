@@ -28,12 +28,12 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             let sentences = predict(&Lane::inline(), &JOB, source.content).expect("what was read can be analysed");
             let tokens = sentences.iter().flat_map(|sentence| sentence.tokens());
             assert!(given || tokens.flat_map(|token| printing(token.form)).eq(printing(&text)), "a character was lost");
-            for sentence in sentences {
+            for sentence in &sentences {
                 let mut written = String::new();
-                conllu::write(&mut written, &sentence, 1);
+                conllu::write(&mut written, sentence, 1);
                 let again = conllu::read(written.as_bytes()).expect("written CoNLL-U can be read");
                 assert_eq!(again[0].tree(), sentence.tree());
-                let tree = brackets::read(brackets::to_string(&sentence).as_bytes()).expect("a written tree can be read");
+                let tree = brackets::read(brackets::to_string(sentence).as_bytes()).expect("a written tree can be read");
                 assert_eq!(tree[0].words.len(), sentence.words.len());
             }
         }

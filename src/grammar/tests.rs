@@ -78,9 +78,12 @@ fn empty_rules_and_start_symbols() {
     assert!(reason.contains("start symbol `N`") && reason.contains("`S` over words 1 to 2"), "{reason}");
     assert!(parse(owls, "owls sing").reason.unwrap().contains("`sing`"));
     assert_eq!(
-        parse(&format!("\u{feff}% start S\r\n\r\n{}", owls.replace("S -> ", "S->\\\r\n")), "owls hoot")
-            .parses
-            .len(),
+        parse(
+            &format!("\u{feff}% start S\r\n\r\n\u{feff}{}", owls.replace("S -> ", "S->\\\r\n")),
+            "owls hoot"
+        )
+        .parses
+        .len(),
         1
     );
 }

@@ -1,5 +1,6 @@
 //! The word pieces of a transformer, by its own tokenizer.
 
+use serde_json::Value;
 use tokenizers::{EncodeOptions, Override, Tokenizer};
 
 use crate::doc::plain_quote;
@@ -18,6 +19,12 @@ fn names(network: &str) -> [String; 2] {
     [Encoder::transformer_name(network), format!("{network}.tokenizer")]
 }
 
+fn highest_id(tokenizer: &Value) -> u64 {
+    let listed = tokenizer["model"]["vocab"].as_object().into_iter().flat_map(|pieces| pieces.values());
+    let added = tokenizer["added_tokens"].as_array().into_iter().flatten().map(|piece| &piece["id"]);
+    listed.chain(added).filter_map(Value::as_u64).max().unwrap_or(0)
+}
+
 impl Subwords {
     /// `tokenizer` is a `tokenizer.json`.
     pub fn store(network: &str, shape: TransformerShape, tokenizer: &[u8], tensors: &mut Tensors) {
@@ -31,6 +38,10 @@ impl Subwords {
         let Some(_) = tensors.shape(&shape_name) else { return Ok(None) };
         let shape: TransformerShape = tensors.json(&shape_name)?;
         shape.check().map_err(|cause| TensorError::invalid(&shape_name, cause))?;
+        // The library makes a table as long as the highest id.
+        if highest_id(&tensors.json(&name)?) > TransformerShape::MAX_PIECES as u64 {
+            return Err(TensorError::invalid(&name, "a piece's id is above 4 million"));
+        }
         let tokenizer = tokenizers::from_bytes(tensors.bytes::<u8>(&name, None)?)
             .map_err(|cause| TensorError::invalid(&name, cause))?;
         // A caller's `[SEP]` or `</s>` is text like any other.
@@ -69,5 +80,22 @@ impl Subwords {
             pieces.drain(END_PIECES..pieces.len() - END_PIECES);
         }
         pieces
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_id_is_refused_before_it_fills_the_memory() {
+        let file = include_bytes!("../../tests/fixtures/version-2/language.model");
+        let (mut tensors, [_, name]) = (Tensors::parse(&file[..].into()).unwrap(), names("language_model"));
+        let mut tokenizer: Value = tensors.json(&name).unwrap();
+        tokenizer["model"]["vocab"]["a"] = u32::MAX.into();
+        tensors.insert_json(&name, &tokenizer);
+        assert!(
+            Subwords::load("language_model", &tensors).err().unwrap().to_string().contains("id is above")
+        );
     }
 }

@@ -30,13 +30,17 @@ pub struct TransformerShape {
 }
 
 impl TransformerShape {
+    pub const MAX_PIECES: usize = 1 << 22;
+
     pub fn check(&self) -> Result<(), &'static str> {
         if !(1..=4096).contains(&self.width) || !(1..=16384).contains(&self.hidden) || self.layers > 64 {
             Err("width must be from 1 to 4096, hidden from 1 to 16384 and layers at most 64")
         } else if !(1..=64).contains(&self.heads) || !self.width.is_multiple_of(LANES * self.heads) {
             Err("width must be a multiple of 16 times heads")
-        } else if !(8..=1 << 16).contains(&self.window) || !(1..=1 << 22).contains(&self.pieces) {
+        } else if !(8..=1 << 16).contains(&self.window) || !(1..=Self::MAX_PIECES).contains(&self.pieces) {
             Err("the window must be from 8 to 65536 positions, and the pieces from 1 to 4 million")
+        } else if !(f32::MIN_POSITIVE..=1.0).contains(&self.epsilon) {
+            Err("epsilon must be above 0 and at most 1")
         } else {
             Ok(())
         }

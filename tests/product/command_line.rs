@@ -99,6 +99,9 @@ fn files_of_each_released_format_still_give_their_answers() {
         (2, "neural", "tiny.conllu", "/metrics/BLEX/f1", 1.0),
         (2, "neural", "tiny.iob", "/metrics/Entities/f1", 1.0),
         (2, "language", "tiny.conllu", "/perplexity", 1.2989),
+        (3, "hmm", "tiny.conllu", "/metrics/UPOS/f1", 1.0),
+        (3, "crf", "tiny.conllu", "/metrics/UPOS/f1", 1.0),
+        (3, "transition", "tiny.conllu", "/metrics/LAS/f1", 1.0),
         (2, "induced", "tiny.conllu", "/perplexity", 4.4579),
     ] {
         let (folder, gold) = (fixture(&format!("version-{version}")), fixture(gold));

@@ -42,6 +42,9 @@ mod tests {
     fn reads_files_as_people_save_them() {
         let saved = format!("\u{feff}\n \n{}", SAMPLE.trim_end().replace('\n', " \r\n"));
         assert_eq!(rewritten(&saved), SAMPLE);
+        let typed = format!("# NewPar\n{}", SAMPLE.replace("SpaceAfter=No", "spaceafter=no"));
+        let sentence = &read(typed.as_bytes()).unwrap()[0];
+        assert!(sentence.starts_paragraph() && sentence.text == "Vi o do #.");
     }
 
     #[test]
