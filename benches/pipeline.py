@@ -18,7 +18,7 @@ from common import HERE, PEER_ENVIRONMENT, arguments, raw_text, serving, timed
 
 ALL_LAYERS = "lemma,upos,xpos,feats,entities,dependency,constituency"
 # spaCy and the slow models get the start of the text. Nothing is repeated, since that would flatter any cache.
-TEXT_BYTES, SAMPLE_BYTES = 3_000_000, 150_000
+TEXT_BYTES, SAMPLE_BYTES = 10_000_000, 150_000
 
 
 def count_words(treeline: str, file: Path, *flags: str) -> int:

@@ -89,6 +89,8 @@ impl Rows {
             self.numbers.clear();
             self.values.clear();
         }
+        // Reserving touches no memory, and growing by steps would touch twice as much.
+        self.values.reserve_exact(CAPACITY * row.len() - self.values.len());
         let next = self.numbers.len() as u32;
         if *self.numbers.entry(key).or_insert(next) == next {
             self.values.extend_from_slice(row);

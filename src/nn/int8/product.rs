@@ -73,44 +73,41 @@ impl Product<'_> {
         if rows == 0 || steps == 0 {
             return;
         }
-        // The unchecked reads in `sum` rest on these.
+        // The unchecked accesses in `tile` rest on these, and on the padding of a `Packed`'s lists.
         assert!(left.start(rows - 1, steps) + (steps - 1) * left.stride() < left.quads.len());
         assert!(
             PANEL.is_multiple_of(width) && right.quads.data().len() == cols.next_multiple_of(PANEL) * steps
         );
+        assert!(self.out.len() == rows * cols && [0, cols].contains(&self.finish.bias.len()));
         for col in (0..cols).step_by(width) {
             for first in (0..rows).step_by(ROWS) {
-                macro_rules! tile {
-                    ($rows:expr) => {
-                        self.store(
-                            isa,
-                            offset,
-                            self.sum::<I, { $rows }, VECTORS>(isa, dot, [first, col], first / ROWS),
-                            [first, col],
-                        )
+                // Each size of tile has code of its own. No row is then padding, and no sum leaves its register.
+                macro_rules! tiles {
+                    ($($rows:literal)*) => {
+                        match ((rows - first).min(ROWS), col + width <= cols) {
+                            $(($rows, true) => self.tile::<I, $rows, VECTORS, true>(isa, offset, dot, [first, col], first / ROWS),
+                              ($rows, false) => self.tile::<I, $rows, VECTORS, false>(isa, offset, dot, [first, col], first / ROWS),)*
+                            _ => unreachable!("a tile has at most six rows"),
+                        }
                     };
                 }
-                // One sentence has few rows, so a last tile that is mostly padding would cost it dearly.
-                match rows - first {
-                    ..=2 => tile!(2),
-                    ..=4 if ROWS > 4 => tile!(4),
-                    _ => tile!(ROWS),
-                }
+                tiles!(1 2 3 4 5 6);
             }
         }
     }
 
-    /// `turn` counts the tiles that have read these columns before.
+    /// `WHOLE` says that all its columns exist. `turn` counts the tiles that have read them before.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
-    fn sum<I: Isa, const ROWS: usize, const VECTORS: usize>(
-        &self,
+    fn tile<I: Isa, const ROWS: usize, const VECTORS: usize, const WHOLE: bool>(
+        &mut self,
         isa: I,
+        offset: f32,
         dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32,
         [first, col]: [usize; 2],
         turn: usize,
-    ) -> [[I::I32; VECTORS]; ROWS] {
-        let (ints, Self { left, right, .. }) = (isa.i32(), self);
+    ) {
+        let (ints, ops, &mut Self { left, right, finish, .. }) = (isa.i32(), isa.f32(), &mut *self);
         let (steps, stride, panels): (_, _, &[i32]) =
             (right.steps(), left.stride(), bytemuck::cast_slice(right.quads.data()));
         let panel = panels[col / PANEL * PANEL * steps + col % PANEL..].as_ptr();
@@ -118,8 +115,7 @@ impl Product<'_> {
         let ahead = panel.wrapping_add(if turn < 2 { PANEL * steps + turn * PANEL / 2 } else { 0 });
         let (mut sums, mut lines) = ([[ints.zero(); VECTORS]; ROWS], [left.quads.as_ptr(); ROWS]);
         for row in 0..ROWS {
-            // The last tile repeats its final row in place of reading past the end.
-            lines[row] = lines[row].wrapping_add(left.start((first + row).min(left.ranges.len() - 1), steps));
+            lines[row] = lines[row].wrapping_add(left.start(first + row, steps));
         }
         for step in 0..steps {
             let mut weights = [ints.zero(); VECTORS];
@@ -139,67 +135,39 @@ impl Product<'_> {
                 }
             }
         }
-        sums
-    }
 
-    #[inline(always)]
-    #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
-    fn store<I: Isa, const ROWS: usize, const VECTORS: usize>(
-        &mut self,
-        isa: I,
-        offset: f32,
-        sums: [[I::I32; VECTORS]; ROWS],
-        [first, col]: [usize; 2],
-    ) {
-        let (ints, ops, Self { left, right, out, finish }) = (isa.i32(), isa.f32(), self);
-        let (cols, ranges) = (right.cols, left.ranges);
-        // The unchecked accesses below rest on this, and on the padding of a `Packed`'s lists.
-        assert!(out.len() == ranges.len() * cols && (finish.bias.is_empty() || finish.bias.len() == cols));
+        let (ranges, out) =
+            (&left.ranges[first..][..ROWS], self.out.as_mut_ptr().wrapping_add(first * right.cols));
+        // The compiler would not unroll a loop this long, and a loop would need the sums in memory.
         macro_rules! finish {
-            ($vector:ident, $whole:expr) => {{
-                let col = col + $vector * ops.len();
-                let mask = ops.first_n_mask(if $whole {
-                    ops.len()
-                } else {
-                    cols.saturating_sub(col).min(ops.len())
-                });
-                // SAFETY: the mask keeps each access within the `cols` values of a row.
-                unsafe {
-                    let scales = ops.load_ptr(right.scales.as_ptr().add(col));
-                    let code_sums = ops.load_ptr(right.code_sums.as_ptr().add(col));
-                    let bias = match finish.bias {
-                        [] => ops.zero(),
-                        bias => ops.load_ptr_mask(bias.as_ptr().wrapping_add(col), mask),
-                    };
-                    for row in 0..ROWS {
-                        let Some(range) = ranges.get(first + row) else { break };
-                        let sum = ops.mul_add(
-                            ops.splat(offset - range.zero),
-                            code_sums,
-                            ints.to_float(sums[row][$vector]),
-                        );
-                        let value = ops.mul_add(sum, ops.mul(scales, ops.splat(range.step)), bias);
-                        let mut value = ops.max(ops.splat(finish.floor), value);
-                        let at = out.as_mut_ptr().wrapping_add((first + row) * cols + col);
-                        if finish.accumulate {
-                            value = ops.add(
-                                value,
-                                if $whole { ops.load_ptr(at) } else { ops.load_ptr_mask(at, mask) },
-                            );
+            ($($vector:literal)*) => {$(
+                if $vector < VECTORS {
+                    let col = col + $vector * ops.len();
+                    let mask = ops.first_n_mask(right.cols.saturating_sub(col).min(ops.len()));
+                    // SAFETY: `WHOLE` or the mask keeps each access within the `cols` values of a row.
+                    unsafe {
+                        let scales = ops.load_ptr(right.scales.as_ptr().add(col));
+                        let code_sums = ops.load_ptr(right.code_sums.as_ptr().add(col));
+                        let bias = match finish.bias {
+                            [] => ops.zero(),
+                            bias if WHOLE => ops.load_ptr(bias.as_ptr().add(col)),
+                            bias => ops.load_ptr_mask(bias.as_ptr().wrapping_add(col), mask),
+                        };
+                        for row in 0..ROWS {
+                            let (sum, Range { zero, step }) = (ints.to_float(sums[row][$vector % VECTORS]), ranges[row]);
+                            let sum = ops.mul_add(ops.splat(offset - zero), code_sums, sum);
+                            let mut value = ops.max(ops.splat(finish.floor), ops.mul_add(sum, ops.mul(scales, ops.splat(step)), bias));
+                            let at = out.wrapping_add(row * right.cols + col);
+                            if finish.accumulate {
+                                value = ops.add(value, if WHOLE { ops.load_ptr(at) } else { ops.load_ptr_mask(at, mask) });
+                            }
+                            if WHOLE { ops.store_ptr(value, at) } else { ops.store_ptr_mask(value, at, mask) }
                         }
-                        if $whole { ops.store_ptr(value, at) } else { ops.store_ptr_mask(value, at, mask) }
                     }
                 }
-            }};
+            )*};
         }
-        if col + VECTORS * ops.len() <= cols && first + ROWS <= ranges.len() {
-            for vector in 0..VECTORS {
-                finish!(vector, true);
-            }
-        } else {
-            for vector in 0..VECTORS {
-                finish!(vector, false);
-            }
-        }
+        const { assert!(VECTORS <= 4) };
+        finish!(0 1 2 3);
     }
 }

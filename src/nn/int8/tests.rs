@@ -3,7 +3,8 @@
 use super::product::{Left, Product};
 use super::*;
 
-const SHAPES: [[usize; 3]; 5] = [[1, 1, 1], [6, 16, 64], [7, 9, 50], [13, 130, 129], [200, 67, 70]];
+const SHAPES: [[usize; 3]; 8] =
+    [[1, 1, 1], [3, 5, 65], [4, 8, 70], [11, 4, 128], [6, 16, 64], [7, 9, 50], [13, 130, 129], [200, 67, 70]];
 
 fn wave(rows: usize, cols: usize, seed: f32) -> Matrix {
     let values: Vec<f32> =
