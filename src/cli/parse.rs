@@ -114,22 +114,7 @@ impl Report {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments {
-        mut files,
-        model: name,
-        input,
-        abbreviations,
-        offsets,
-        projective,
-        keep,
-        confidence,
-        k,
-        decoder,
-        latent,
-        beam,
-        trace,
-        ..
-    } = arguments;
+    let (mut files, name, input) = (arguments.files, arguments.model, arguments.input);
     let model = arguments.engine.folders.get(&name)?;
     let (output, layers) = match (arguments.format, arguments.layers) {
         (Format::Json, layers) => (Output::JsonLines, layers),
@@ -141,23 +126,26 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
     };
     let sentences = arguments.sentences.or((input == Input::Lines).then_some(SentenceMode::Lines));
-    ensure!(!confidence || output != Output::Brackets, "`--format brackets` has no place for `--confidence`");
+    ensure!(
+        !arguments.confidence || output != Output::Brackets,
+        "`--format brackets` has no place for `--confidence`"
+    );
     let constraints =
         serde_json::from_str(arguments.constraints.as_deref().unwrap_or("[]")).context("`--constraints`")?;
     let options = Options {
         layers,
         sentences,
-        abbreviations,
-        offsets,
-        projective,
-        keep,
-        confidence,
-        k,
         constraints,
-        decoder,
-        latent,
-        beam,
-        trace,
+        abbreviations: arguments.abbreviations,
+        offsets: arguments.offsets,
+        projective: arguments.projective,
+        keep: arguments.keep,
+        confidence: arguments.confidence,
+        k: arguments.k,
+        decoder: arguments.decoder,
+        latent: arguments.latent,
+        beam: arguments.beam,
+        trace: arguments.trace,
         ..Options::default()
     };
     if let Some(flag) = options.needing_json().filter(|_| output != Output::JsonLines) {
@@ -165,7 +153,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let job = Job::new(model, options)?;
     let (lane, writer) =
-        (Lane::new("parse", arguments.engine.threads)?, Writer { output, model: name, offsets });
+        (Lane::new("parse", arguments.engine.threads)?, Writer { output, model: name, offsets: job.offsets });
     if files.is_empty() {
         files.push("-".into());
     }

@@ -23,6 +23,13 @@ pub struct EncoderShape {
     pub kernel: usize,
     /// With no attention heads, a position sees only those within [`Self::reach`].
     pub heads: usize,
+    /// So many of the first blocks have no attention.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub local_blocks: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl EncoderShape {
@@ -119,7 +126,7 @@ impl Encoder {
                 up: layout.linear(&name("local.up"), [width, hidden], 0.6),
                 down: layout.linear(&name("local.down"), [hidden, width], 0.4),
             };
-            let attention = (shape.heads > 0).then(|| Attention {
+            let attention = (shape.heads > 0 && index >= shape.local_blocks).then(|| Attention {
                 norm: layout.norm(&name("attention.norm"), width),
                 input: layout.linear(&name("attention.input"), [width, 3 * width], 0.6),
                 bias: layout.param(

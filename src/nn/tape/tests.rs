@@ -39,7 +39,7 @@ impl Network {
 
     fn new(reading: Reading) -> Self {
         let mut layout = Layout::default();
-        let shape = EncoderShape { width: 32, blocks: 2, hidden: 24, kernel: 3, heads: 2 };
+        let shape = EncoderShape { width: 32, blocks: 2, hidden: 24, kernel: 3, heads: 2, local_blocks: 0 };
         let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some(reading));
         let pairs = Biaffine::new(&mut layout, "pairs", 32, 16);
         let labels = Classifier::new(&mut layout, "labels", 32, 16, 3);
