@@ -128,7 +128,8 @@ def by_size(inputs: Inputs, folder: Path) -> Iterator[Case]:
     parse = ["parse", "--threads", "1", "{}"]
     for output in ["json", "conllu", "brackets"]:
         yield Case(f"parse, {output}", text, [*parse, "--format", output])
-    for kind, make in {"lines": lines, "tokens": lines, "conllu": conllu, "jsonl": records}.items():
+    makers: dict[str, Callable[[int], str]] = {"lines": lines, "tokens": lines, "conllu": conllu, "jsonl": records}
+    for kind, make in makers.items():
         yield Case(f"parse, from {kind}", make, [*parse, "--input", kind])
     yield Case("eval, CoNLL-U", conllu, ["eval", "{}", "{}"])
     yield Case("eval, trees", brackets, ["eval", "{}", "{}"])

@@ -32,7 +32,13 @@ def features(words: list[str]) -> list[list[str]]:
     return [
         [
             *("w" + own, "<" + before, ">" + after, "p" + own[:2], "(" + before[-3:], ")" + after[-3:]),
-            *("1" + own[-1:], "2" + own[-2:], "3" + own[-3:], "T" if word.istitle() else "t", "A" if word.isalpha() else "a"),
+            *(
+                "1" + own[-1:],
+                "2" + own[-2:],
+                "3" + own[-3:],
+                "T" if word.istitle() else "t",
+                "A" if word.isalpha() else "a",
+            ),
         ]
         for word, before, own, after in zip(words, lower, lower[1:], lower[2:], strict=False)
     ]

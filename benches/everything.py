@@ -60,7 +60,7 @@ def run(treeline: str, case: Case, file: Path) -> Iterator[Cost]:
     while True:
         shutil.rmtree(f"{file}.checkpoints", ignore_errors=True)
         started = time.perf_counter()
-        finished = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        finished = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
         if finished.returncode:
             raise RuntimeError(f"{case.name}: {finished.stderr[-600:]}")
         yield Cost(time.perf_counter() - started, int(finished.stderr.split()[-1]) * 1024 / 1e6)

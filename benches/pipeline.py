@@ -70,7 +70,9 @@ def main() -> None:
             seconds, wall = timed(everything)
             rates["parse"].append(words[whole] / seconds)
             rates["/v1/analyze"].append(post("/v1/analyze"))
-            rates["the treebank's text, one copy"].append(words[treebank] / timed(parse(treebank, "--layers", ALL_LAYERS))[0])
+            rates["the treebank's text, one copy"].append(
+                words[treebank] / timed(parse(treebank, "--layers", ALL_LAYERS))[0]
+            )
             if avx2:
                 rates["parse, AVX2 only"].append(words[whole] / timed(everything, avx2)[0])
             rates["two threads against one"].append(wall / timed(parse(whole, "--layers", ALL_LAYERS, threads=2))[1])
@@ -90,7 +92,9 @@ def main() -> None:
             print(f"{name}: {statistics.median(figures):,.0f} words per CPU second, {against(name, 'spaCy'):.1f} times")
         print(f"/v1/analyze against parse: {against('/v1/analyze', 'parse'):.0%}")
         for name, environment in [("this processor", None), *([("AVX2 only", avx2)] if avx2 else [])]:
-            scores = subprocess.check_output([treeline, "eval", options.conllu, "--model", "en", "--json"], env=environment)
+            scores = subprocess.check_output(
+                [treeline, "eval", options.conllu, "--model", "en", "--json"], env=environment
+            )
             print(f"LAS with {name}: {100 * json.loads(scores)['metrics']['LAS']['f1']:.2f}")
 
 

@@ -69,7 +69,9 @@ def batches(conllu: Path) -> list[tuple[Tensor, Tensor]]:
     return [
         (
             padded([torch.tensor([features(form) for form in ["", *(row[1] for row in rows)]]) for rows in group], 0),
-            padded([torch.tensor([-100, *(tags.setdefault(row[3], len(tags)) for row in rows)]) for rows in group], -100),
+            padded(
+                [torch.tensor([-100, *(tags.setdefault(row[3], len(tags)) for row in rows)]) for rows in group], -100
+            ),
         )
         for group in groups
     ]
@@ -105,7 +107,9 @@ def own(treeline: str, conllu: Path, products: str) -> float:
         recipe = Path(folder, "encoder.toml")
         recipe.write_text(RECIPE.format(conllu=conllu.resolve(), products=products, **sizes))
         command = [treeline, "train", str(recipe), "--threads", "1", "--checkpoints", folder]
-        return float(re.findall(r"(\d+) words/s", subprocess.check_output(command, stderr=subprocess.STDOUT, text=True))[0])
+        return float(
+            re.findall(r"(\d+) words/s", subprocess.check_output(command, stderr=subprocess.STDOUT, text=True))[0]
+        )
 
 
 def main() -> None:
