@@ -95,7 +95,12 @@ pub fn argmax<T: Ranked>(values: &[T]) -> usize {
     for value in values {
         best = best.max(value.rank());
     }
-    values.iter().position(|value| value.rank() == best).unwrap_or(0)
+    // A search that stops at its find would be mispredicted nearly every time.
+    let mut first = u32::MAX;
+    for (index, value) in (0..values.len() as u32).zip(values) {
+        first = first.min(if value.rank() == best { index } else { u32::MAX });
+    }
+    if values.is_empty() { 0 } else { first as usize }
 }
 
 #[inline(always)]

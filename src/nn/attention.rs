@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use rten_simd::ops::{BitOps, FloatOps, NumOps};
-use rten_simd::{Isa, SimdOp, SimdUnaryOp};
-use rten_vecmath::Exp;
+use rten_simd::ops::{BitOps, FloatOps, IntOps, NumOps};
+use rten_simd::{Isa, Simd, SimdOp};
 use wide::f32x4;
 
 use super::Sequences;
@@ -96,8 +95,7 @@ impl SimdOp for ColumnSoftmax<'_> {
                 ops.store(score, &mut row[col..]);
             }
             for row in scores.chunks_exact_mut(cols) {
-                // The floor keeps the weights clear of denormal numbers, which are slow.
-                let weight = Exp::apply(isa, ops.max(ops.sub(ops.load(&row[col..]), top), ops.splat(-50.0)));
+                let weight = weight_of(isa, ops.sub(ops.load(&row[col..]), top));
                 total = ops.add(total, weight);
                 ops.store(weight, &mut row[col..]);
             }
@@ -107,6 +105,25 @@ impl SimdOp for ColumnSoftmax<'_> {
             }
         }
     }
+}
+
+/// The exponential of a score's shortfall from the best, within 6e-6 in proportion down to -20. It has half the steps of a
+/// general one, which must allow for any number. The floor keeps it clear of denormal numbers, which are slow.
+#[inline(always)]
+fn weight_of<I: Isa>(isa: I, shortfall: I::F32) -> I::F32 {
+    /// The series of 2^x, from its highest term.
+    const SERIES: [f32; 6] =
+        [0.001_333_356, 0.009_618_129, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0];
+    /// Adding this leaves a number's nearest integer in its low bits.
+    const ROUND: f32 = (3 << 22) as f32;
+    let (ops, ints) = (isa.f32(), isa.i32());
+    let power = ops.mul(ops.max(shortfall, ops.splat(-50.0)), ops.splat(std::f32::consts::LOG2_E));
+    let whole = ops.add(power, ops.splat(ROUND));
+    let (rest, mut series) = (ops.sub(power, ops.sub(whole, ops.splat(ROUND))), ops.splat(SERIES[0]));
+    for term in &SERIES[1..] {
+        series = ops.mul_add(series, rest, ops.splat(*term));
+    }
+    ints.add(series.reinterpret_cast(), ints.shift_left::<23>(whole.reinterpret_cast())).reinterpret_cast()
 }
 
 /// The columns that fill out the last vector repeat the block's last row.
@@ -201,6 +218,15 @@ pub(super) fn attend(input: &Matrix, bias: &Matrix, sequences: &Sequences) -> Ma
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_weights_keep_their_stated_bound() {
+        let isa = rten_simd::isa::GenericIsa::new();
+        for shortfall in (0..5000).map(|step| step as f32 * -0.004) {
+            let weight = weight_of(isa, isa.f32().splat(shortfall)).to_array()[0];
+            assert!((weight / shortfall.exp() - 1.0).abs() < 6e-6, "{shortfall}");
+        }
+    }
 
     #[test]
     fn attention_matches_the_definition() {

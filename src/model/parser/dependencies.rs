@@ -15,6 +15,8 @@ use crate::simd;
 
 /// A tree that loses by having two subjects relabelled is weighed against this many of the next best.
 const RIVALS: usize = 8;
+/// In a longer sentence, finding those can take ten times as long as all the rest.
+const RIVALLED_WORDS: usize = 80;
 /// How many trees are tried before constraints on relations are called impossible.
 const PATIENCE: usize = 64;
 /// Heads less likely than this are left out of a relation's probability.
@@ -205,7 +207,9 @@ impl<'a> Arcs<'a> {
         if self.constraints.is_empty() && !has_clash(&relations, &heads, &self.parser.relations) {
             return Some(Labelled { heads, relations, score: 0.0 });
         }
-        if task.keeps(Column::Head) || heads.len() > MAX_RANKED_WORDS {
+        let ranks_anyway = task.k.is_some() || !self.constraints.is_empty();
+        let longest = if ranks_anyway { MAX_RANKED_WORDS } else { RIVALLED_WORDS };
+        if task.keeps(Column::Head) || heads.len() > longest {
             return self.label(vec![(0.0, heads)]).pop();
         }
         let best = |limit| self.label(trees::ranked(&self.scores, self.rules, limit)).into_iter().next();
