@@ -69,7 +69,7 @@ impl Writer {
         let mut text = String::new();
         let bytes = match self.output {
             Output::Json | Output::JsonLines => {
-                let mut bytes = Vec::with_capacity(256 * words);
+                let mut bytes = Vec::with_capacity(320 * words);
                 parts.iter().for_each(|part| self.write_json(&mut bytes, part));
                 bytes
             }

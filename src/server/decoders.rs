@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use super::App;
 use super::problem::{Code, Problem};
-use super::work::{Plan, Reply, json_endpoint};
+use super::reply::Reply;
+use super::work::{Plan, json_endpoint};
 use crate::decode::spans::Spans;
 use crate::decode::tags::Chain;
 use crate::decode::trees::{self, Rules};

@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use super::App;
 use super::problem::{Code, Problem};
-use super::work::{Plan, Reply, json_endpoint};
+use super::reply::Reply;
+use super::work::{Plan, json_endpoint};
 use crate::doc::OffsetUnit;
 use crate::engine::to_dependencies;
 use crate::eval::{self, Evaluation};

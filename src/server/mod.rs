@@ -13,6 +13,7 @@ mod oracle;
 mod pages;
 mod plans;
 mod problem;
+mod reply;
 mod scores;
 mod settings;
 mod status;

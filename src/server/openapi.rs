@@ -10,7 +10,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::problem::{Code, Problem};
-use super::work::Reply;
+use super::reply::Reply;
+
 use super::{App, analysis, decoders, evaluation, grammars, oracle, scores, status};
 
 type Routes = OpenApiRouter<Arc<App>>;

@@ -10,12 +10,15 @@ use crate::engine::{EngineError, Job, Prepared, Source};
 use crate::format::{Failure, Output, Writer, Written, json_frame, write_json_part};
 use crate::server::App;
 use crate::server::problem::{Code, Problem};
-use crate::server::work::{Plan, Reply};
+use crate::server::reply::{Chunk, Reply};
+use crate::server::work::Plan;
 
 /// Whole documents and their reply take about this many times the memory of a reply written in parts.
 const WHOLE_WEIGHT: usize = 4;
 /// Alternatives and marginals can make a reply of any size from a request within the other limits.
 const MAX_REPLY_BYTES: usize = 1 << 30;
+/// What a reply has past this is held compressed until it is sent.
+const UNPACKED_BYTES: usize = 4 << 20;
 
 fn prepare(
     app: &App,
@@ -54,22 +57,25 @@ where
 {
     let ((prepared, cost), shared) = (prepare(app, job, sources, 1)?, Arc::new((write, AtomicUsize::new(0))));
     let finish = move |parts: Vec<Part>| {
-        let (mut written, size) = (shared.0(&parts), &shared.1);
-        written.bytes.shrink_to_fit();
-        let fits = size.fetch_add(written.bytes.len(), Relaxed) + written.bytes.len() <= MAX_REPLY_BYTES;
-        if fits { Ok(written) } else { Err(EngineError::ReplyTooLarge(MAX_REPLY_BYTES)) }
+        let (Written { mut bytes, words, failures }, size) = (shared.0(&parts), &shared.1);
+        let chunks = match size.fetch_add(bytes.len(), Relaxed) + bytes.len() {
+            ..=UNPACKED_BYTES => {
+                bytes.shrink_to_fit();
+                vec![bytes.into()]
+            }
+            ..=MAX_REPLY_BYTES => Chunk::packed(&bytes),
+            _ => return Err(EngineError::ReplyTooLarge(MAX_REPLY_BYTES)),
+        };
+        Ok((chunks, words, failures))
     };
     Ok(Plan::new(cost, move |lane| async move {
         let mut written = prepared.analyze(&lane, finish).await?;
-        if let Some(failure) = written.iter_mut().flat_map(|batch| batch.failures.drain(..)).next() {
+        if let Some(failure) = written.iter_mut().flat_map(|(.., failures)| failures.drain(..)).next() {
             return Err(failure.into());
         }
-        let words = written.iter().map(|batch| batch.words).sum();
-        Ok(Reply::new(
-            media_type,
-            [start].into_iter().chain(written.into_iter().map(|batch| batch.bytes)).chain([end]),
-            words,
-        ))
+        let words = written.iter().map(|(_, words, _)| words).sum();
+        let chunks = written.into_iter().flat_map(|(chunks, ..)| chunks);
+        Ok(Reply::new(media_type, [start.into()].into_iter().chain(chunks).chain([end.into()]), words))
     }))
 }
 

@@ -1,10 +1,6 @@
 //! The way that every working request goes: read the body, plan, admit by cost, run, reply.
 
-use std::collections::VecDeque;
-use std::convert::Infallible;
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::body::Body;
@@ -14,11 +10,10 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures::future::BoxFuture;
-use http_body::{Frame, SizeHint};
 
-use super::admission::Ticket;
 use super::http::upload;
 use super::problem::{Code, Problem};
+use super::reply::Reply;
 use super::{App, Phase};
 use crate::engine::Lane;
 
@@ -124,51 +119,4 @@ where
     app.metrics.count_words(reply.words);
     reply.ticket = Some(ticket);
     Ok(([(CONTENT_TYPE, reply.media_type)], Body::new(reply)).into_response())
-}
-
-/// A finished reply. It keeps its place in the queue until it has been sent, since it holds memory until then.
-pub struct Reply {
-    media_type: &'static str,
-    chunks: VecDeque<Bytes>,
-    words: usize,
-    ticket: Option<Ticket>,
-}
-
-impl Reply {
-    pub const JSON: &str = "application/json";
-
-    pub fn new(media_type: &'static str, chunks: impl IntoIterator<Item = Vec<u8>>, words: usize) -> Self {
-        let chunks = chunks.into_iter().filter(|chunk| !chunk.is_empty()).map(Bytes::from).collect();
-        Self { media_type, chunks, words, ticket: None }
-    }
-
-    pub fn json(value: &impl serde::Serialize, words: usize) -> Self {
-        Self::new(Self::JSON, [serde_json::to_vec(value).expect("plain data serialises")], words)
-    }
-}
-
-impl http_body::Body for Reply {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        _: &mut Context,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        /// Handing out a long reply in slices keeps the ticket until nearly all of it has gone.
-        const SLICE: usize = 1 << 18;
-        let chunk = match self.chunks.front_mut() {
-            Some(chunk) if chunk.len() > SLICE => Some(chunk.split_to(SLICE)),
-            _ => self.chunks.pop_front(),
-        };
-        Poll::Ready(chunk.map(|chunk| Ok(Frame::data(chunk))))
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.chunks.is_empty()
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.chunks.iter().map(|chunk| chunk.len() as u64).sum())
-    }
 }

@@ -10,7 +10,8 @@ use crate::format::whole_number;
 use crate::grammar::Sampling;
 use crate::server::App;
 use crate::server::problem::{Code, Problem};
-use crate::server::work::{Plan, Reply, json_endpoint};
+use crate::server::reply::Reply;
+use crate::server::work::{Plan, json_endpoint};
 
 const MAX_TOTAL_WORDS: usize = 1_000_000;
 

@@ -9,7 +9,8 @@ use crate::engine::{DEFAULT_SCORER, Job, Options, pair_sources};
 use crate::server::App;
 use crate::server::plans::whole_documents;
 use crate::server::problem::{Code, Problem};
-use crate::server::work::{Plan, Reply, json_endpoint};
+use crate::server::reply::Reply;
+use crate::server::work::{Plan, json_endpoint};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -18,7 +18,8 @@ use crate::engine::{Content, Job, Options, SentenceMode, Source};
 use crate::server::http::upload;
 use crate::server::plans::whole_documents;
 use crate::server::problem::Problem;
-use crate::server::work::{Plan, Reply, execute};
+use crate::server::reply::Reply;
+use crate::server::work::{Plan, execute};
 use crate::server::{App, status};
 
 pub fn routes() -> Router<Arc<App>> {

@@ -21,7 +21,8 @@ use crate::engine::{Content, DEFAULT_MODEL, Job, Options, SentenceMode, Source};
 use crate::server::App;
 use crate::server::plans::{Analysed, whole_documents};
 use crate::server::problem::{Code, Problem};
-use crate::server::work::{Plan, Reply, execute};
+use crate::server::reply::Reply;
+use crate::server::work::{Plan, execute};
 
 pub fn routes() -> Router<Arc<App>> {
     let process = async |State(app): State<Arc<App>>, request: Request| execute(app, request, plan).await;
