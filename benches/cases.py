@@ -115,7 +115,7 @@ def by_size(inputs: Inputs, folder: Path) -> Iterator[Case]:
     yield Case("/v1/score, trees", body(conllu=conllu), "/v1/score")
     yield Case("/v1/score/pairs", body(pairs=pairs), "/v1/score/pairs")
     yield Case("/v1/parse/grammar", body(text=phrases, grammar="telescope"), "/v1/parse/grammar")
-    draws = body(grammar="telescope", seed=1, max_words=10, n=lambda size: size // 100 + 1)
+    draws = body(grammar="telescope", seed=1, max_words=10, n=lambda size: size // 101 + 1)
     yield Case("/v1/generate", draws, "/v1/generate")
     yield Case("/v1/evaluate", body(format="conllu", gold=halved(conllu), system=halved(conllu)), "/v1/evaluate")
     yield Case("/v1/convert", body(brackets=brackets), "/v1/convert")

@@ -74,19 +74,20 @@ class Bench:
     faults: list[str]
 
     def measure(self, case: Case, size: int) -> Cost:
-        """The median time of the runs that start within 0.3 s, and the first run's memory."""
+        """The median time of some runs, and the first run's memory."""
         file, body = self.folder / "input", case.make(size).encode()
         file.write_bytes(body)
         runs = post(self.treeline, case, body) if isinstance(case.target, str) else run(self.treeline, case, file)
         costs = [next(runs)]
-        while sum(cost.seconds for cost in costs) < 0.3:
+        # A first run also pays for fresh memory, so even a slowish case gets a few.
+        while sum(cost.seconds for cost in costs) < (0.3 if len(costs) > 2 else 1.5):
             costs.append(next(runs))
         return Cost(statistics.median(cost.seconds for cost in costs), costs[0].megabytes)
 
-    def check(self, case: Case, small: Cost, large: Cost, allowed: float) -> None:
+    def check(self, case: Case, small: Cost, large: Cost, allowed: float, room: float) -> None:
         if large.seconds > SLACK * allowed * small.seconds:
             self.faults.append(f"{case.name}: {large.seconds / small.seconds:.0f} times the time, for {allowed:.0f}")
-        if large.megabytes > SLACK * allowed * small.megabytes + SPARE_MEGABYTES:
+        if large.megabytes > SLACK * room * small.megabytes + SPARE_MEGABYTES:
             self.faults.append(f"{case.name}: from {small.megabytes:.0f} MB to {large.megabytes:.0f} MB")
 
     def sizes(self, case: Case) -> list[str]:
@@ -99,7 +100,7 @@ class Bench:
                 small, large, size = large, self.measure(case, 10 * size), 10 * size
             except TooLarge:
                 break
-        self.check(case, small, large, 10)
+        self.check(case, small, large, 10, 10)
         figures = [1000 * five.seconds, 1000 * page.seconds, size / 1e6, large.seconds, large.seconds / small.seconds]
         return [*map(rounded, figures), f"{small.megabytes:.0f}, {large.megabytes:.0f}"]
 
@@ -108,7 +109,9 @@ class Bench:
         costs = [self.measure(case, length) for length in lengths]
         words = lengths if "decode" in case.name else [4000] * len(lengths)
         growth = lengths[-1] / lengths[-2]
-        self.check(case, costs[-2], costs[-1], growth ** (case.power - 1) * words[-1] / words[-2])
+        # Time is summed over the sentences. Memory is that of one, whose charts have a cell for each two words.
+        allowed = growth ** (case.power - 1) * words[-1] / words[-2]
+        self.check(case, costs[-2], costs[-1], allowed, growth ** min(case.power, 2))
         cells = [rounded(1e6 * cost.seconds / count) for cost, count in zip(costs, words, strict=True)]
         cells[-1] += "" if lengths[-1] in LENGTHS else f" (at {lengths[-1]:,})"
         return [*cells, *[""] * (len(LENGTHS) - len(cells)), f"{costs[-1].megabytes:.0f}"]

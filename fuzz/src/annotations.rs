@@ -17,7 +17,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     for tree in brackets::read_trees(file).unwrap_or_default() {
         let written = brackets::tree_to_string(&tree);
         // At the very start of a file, a label that begins with NUL cannot be told from UTF-16.
-        let again = brackets::read_trees(format!("\n{written}").as_bytes()).expect("a written tree can be read");
+        let again =
+            brackets::read_trees(format!("\n{written}").as_bytes()).expect("a written tree can be read");
         assert_eq!(again.iter().map(brackets::tree_to_string).collect::<Vec<_>>(), [written]);
     }
     for format in [AnnotationFormat::Conllu, AnnotationFormat::Brackets, AnnotationFormat::Iob] {

@@ -4,7 +4,9 @@
 use treeline::grammar::{Grammar, Query};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Some(grammar) = Grammar::from_text(text).ok().filter(|grammar| grammar.check().is_ok()) else { return };
+    let Some(grammar) = Grammar::from_text(text).ok().filter(|grammar| grammar.check().is_ok()) else {
+        return;
+    };
     Grammar::from_text(&grammar.to_text()).expect("a written grammar can be read");
     let words: Vec<&str> = text.split('\'').skip(1).step_by(2).take(4).collect();
     let query = Query { parses: 3, log_prob: true, count: true, marginals: true };

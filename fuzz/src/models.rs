@@ -20,7 +20,8 @@ fn load(file: &[u8]) -> Option<Analyser> {
     if let Ok(model) = Model::from_tensors(&tensors, Default::default(), Some(&SPARE.segmenter)) {
         return Some(Analyser { name, model: Arc::new(model), grammar: None });
     }
-    let grammar = Grammar::from_tensors(&tensors, Default::default()).ok().filter(|grammar| grammar.check().is_ok())?;
+    let grammar =
+        Grammar::from_tensors(&tensors, Default::default()).ok().filter(|grammar| grammar.check().is_ok())?;
     Some(Analyser { name, model: SPARE.clone(), grammar: Some(Arc::new(grammar)) })
 }
 
@@ -35,7 +36,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         ..Options::default()
     };
     if let Ok(job) = Job::new(analyser, options) {
-        predict(&Lane::inline(), &job, Content::Text("The cat didn't sleep. Go".into())).expect("no task panics");
+        predict(&Lane::inline(), &job, Content::Text("The cat didn't sleep. Go".into()))
+            .expect("no task panics");
     }
 });
 
@@ -54,22 +56,34 @@ fn change(value: &mut Value, dice: usize) {
         },
         Value::Bool(flag) => *flag = !*flag,
         Value::String(text) => *text = ["", "_", " ", "é↑", "root", "a\tb"][roll].into(),
-        Value::Number(number) if roll < 2 => *value = json!(number.as_f64().unwrap_or(0.0) as i32 as i64 + [1, -1][roll]),
-        _ => *value = json!([0, 1, 2, 16, 64, 4096, u32::MAX, u64::MAX, -0.5, 1e30, null, [0]])[rest % 12].take(),
+        Value::Number(number) if roll < 2 => {
+            *value = json!(number.as_f64().unwrap_or(0.0) as i32 as i64 + [1, -1][roll])
+        }
+        _ => {
+            *value =
+                json!([0, 1, 2, 16, 64, 4096, u32::MAX, u64::MAX, -0.5, 1e30, null, [0]])[rest % 12].take()
+        }
     }
 }
 
 // A change of bytes seldom leaves the container and the JSON parts readable, so most changes are made inside those.
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     let dice = (seed as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 8;
-    let changed = Tensors::parse_foreign(&data[..size].to_vec().into()).ok().filter(|_| seed % 3 > 0).and_then(|mut tensors| {
-        let parts = tensors.names().filter(|&name| name != "card").filter_map(|name| Some((name.to_owned(), tensors.json::<Value>(name).ok()?)));
-        let mut parts: Vec<_> = parts.filter(|(_, value)| value.is_object() || value.is_array()).collect();
-        let (name, mut value) = parts.swap_remove(dice.checked_rem(parts.len())?);
-        change(&mut value, dice / 8);
-        tensors.insert_json(&name, &value);
-        Some(tensors.into_file()).filter(|file| file.len() <= most.min(data.len()))
-    });
+    let changed = Tensors::parse_foreign(&data[..size].to_vec().into())
+        .ok()
+        .filter(|_| seed % 3 > 0)
+        .and_then(|mut tensors| {
+            let parts = tensors
+                .names()
+                .filter(|&name| name != "card")
+                .filter_map(|name| Some((name.to_owned(), tensors.json::<Value>(name).ok()?)));
+            let mut parts: Vec<_> =
+                parts.filter(|(_, value)| value.is_object() || value.is_array()).collect();
+            let (name, mut value) = parts.swap_remove(dice.checked_rem(parts.len())?);
+            change(&mut value, dice / 8);
+            tensors.insert_json(&name, &value);
+            Some(tensors.into_file()).filter(|file| file.len() <= most.min(data.len()))
+        });
     let Some(file) = changed else { return libfuzzer_sys::fuzzer_mutate(data, size, most) };
     data[..file.len()].copy_from_slice(&file);
     file.len()

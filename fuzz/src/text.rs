@@ -25,15 +25,20 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         let mut reader = BlockReader::new(file, input, &JOB, None);
         for source in std::iter::from_fn(|| reader.next_block(drop).ok().flatten()).flatten() {
             let (text, given) = (source.content.text(), matches!(source.content, Content::Sentences(_)));
-            let sentences = predict(&Lane::inline(), &JOB, source.content).expect("what was read can be analysed");
+            let sentences =
+                predict(&Lane::inline(), &JOB, source.content).expect("what was read can be analysed");
             let tokens = sentences.iter().flat_map(|sentence| sentence.tokens());
-            assert!(given || tokens.flat_map(|token| printing(token.form)).eq(printing(&text)), "a character was lost");
+            assert!(
+                given || tokens.flat_map(|token| printing(token.form)).eq(printing(&text)),
+                "a character was lost"
+            );
             for sentence in &sentences {
                 let mut written = String::new();
                 conllu::write(&mut written, sentence, 1);
                 let again = conllu::read(written.as_bytes()).expect("written CoNLL-U can be read");
                 assert_eq!(again[0].tree(), sentence.tree());
-                let tree = brackets::read(brackets::to_string(sentence).as_bytes()).expect("a written tree can be read");
+                let tree = brackets::read(brackets::to_string(sentence).as_bytes())
+                    .expect("a written tree can be read");
                 assert_eq!(tree[0].words.len(), sentence.words.len());
             }
         }

@@ -63,8 +63,8 @@ where
                 bytes.shrink_to_fit();
                 vec![bytes.into()]
             }
-            ..=MAX_REPLY_BYTES => Chunk::packed(&bytes),
-            _ => return Err(EngineError::ReplyTooLarge(MAX_REPLY_BYTES)),
+            total if total > MAX_REPLY_BYTES => return Err(EngineError::ReplyTooLarge(MAX_REPLY_BYTES)),
+            _ => Chunk::packed(&bytes),
         };
         Ok((chunks, words, failures))
     };
