@@ -105,13 +105,15 @@ fn files_of_each_released_format_still_give_their_answers() {
         (2, "induced", "tiny.conllu", "/perplexity", 4.4579),
     ] {
         let (folder, gold) = (fixture(&format!("version-{version}")), fixture(gold));
-        let mut arguments =
-            vec!["eval", "--json", &gold, "--models", &folder, "--grammars", &folder, "--model", model];
-        arguments.extend((figure == "/perplexity").then_some("--perplexity"));
+        let mut arguments = vec!["eval", "--json", &gold, "--models", &folder, "--model", model];
+        // The last version's folder has no grammar.
+        if version < 3 {
+            arguments.extend(["--grammars", &folder]);
+        }
+        let perplexity = figure == "/perplexity";
+        arguments.extend(perplexity.then_some("--perplexity"));
         let scores: Value = serde_json::from_str(&output(&arguments, "")).unwrap();
-        assert!(
-            (scores.pointer(figure).unwrap().as_f64().unwrap() - reached).abs() < 0.005,
-            "{version} {model}: {scores}"
-        );
+        let gap = (scores.pointer(figure).unwrap().as_f64().unwrap() - reached).abs();
+        assert!(if perplexity { gap < 0.005 } else { gap == 0.0 }, "{version} {model}: {scores}");
     }
 }

@@ -16,7 +16,7 @@ mod requests;
 mod scoring;
 mod shipped;
 mod support;
-#[cfg(feature = "train")]
 mod taggers;
+#[cfg(feature = "train")]
 mod training;
 mod transitions;

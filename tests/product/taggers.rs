@@ -3,10 +3,12 @@
 use serde_json::json;
 
 use crate::support::{Server, column, list, number, output, shipped_models};
-use crate::training::{f1, train_tiny};
 
+#[cfg(feature = "train")]
 #[test]
 fn each_learns_tags_and_entities_with_or_without_a_segmenter() {
+    use crate::training::{f1, train_tiny};
+
     for settings in [
         "kind = 'hmm'",
         "kind = 'crf'\nown_segmenter = false\ncrf.schedule = { batch_words = 40, learning_rate = 0.1 }",

@@ -3,12 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::support::{Server, column, fixture, list, number, output, shipped_models};
-use crate::training::{f1, train_tiny};
 
 const HEARING: [usize; 8] = [2, 4, 4, 0, 7, 7, 2, 4];
 
+#[cfg(feature = "train")]
 #[test]
 fn each_system_learns_trees_whose_arcs_cross() {
+    use crate::training::{f1, train_tiny};
+
     for settings in
         ["system = 'arc_standard'", "system = 'swap'", "system = 'arc_hybrid', oracle = 'dynamic'"]
     {
