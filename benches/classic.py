@@ -4,7 +4,6 @@ Each peer is trained first, on the given treebank. UDPipe is trained only briefl
 Run it with a Python that has python-crfsuite and ufal.udpipe.
 """
 
-import gzip
 import statistics
 import tempfile
 import time
@@ -12,19 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pycrfsuite
-from common import HERE, arguments, timed
+from common import HERE, arguments, read, timed, word_rows
 from ufal import udpipe
 
 RUNS, COPIES = 5, 20
-
-
-def read(path: Path) -> str:
-    return (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
-
-
-def rows(conllu: str) -> list[list[list[str]]]:
-    blocks = ([line.split("\t") for line in block.splitlines()] for block in conllu.strip().split("\n\n"))
-    return [[row for row in block if row[0].isdigit()] for block in blocks]
 
 
 def features(words: list[str]) -> list[list[str]]:
@@ -56,7 +46,7 @@ def best_seconds(work: Callable[[], object]) -> float:
 def crfsuite_seconds(train: str, sentences: list[list[str]], file: Path) -> float:
     if not file.exists():
         trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.01, "max_iterations": 50}, verbose=False)
-        for sentence in rows(train):
+        for sentence in word_rows(train):
             trainer.append(features([row[1] for row in sentence]), [row[3] for row in sentence])
         trainer.train(str(file))
     tagger = pycrfsuite.Tagger()
@@ -82,7 +72,8 @@ def main() -> None:
     parser.add_argument("train", type=Path, help="a CoNLL-U file for the peers to learn from")
     parser.add_argument("--peers", type=Path, help="a folder that keeps their models between runs")
     options = parser.parse_args()
-    sentences, train = [[row[1] for row in sentence] for sentence in rows(read(options.conllu))], read(options.train)
+    sentences = [[row[1] for row in sentence] for sentence in word_rows(read(options.conllu))]
+    train = read(options.train)
     lines, words = "".join(" ".join(sentence) + "\n" for sentence in sentences), sum(map(len, sentences))
     with tempfile.TemporaryDirectory() as folder:
         peers, file = options.peers or Path(folder), Path(folder, "words.txt")

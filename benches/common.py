@@ -29,9 +29,24 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def read(path: Path) -> str:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return str(file.read())
+
+
 def sentence_texts(conllu: Path) -> list[str]:
-    with (gzip.open if conllu.suffix == ".gz" else open)(conllu, "rt", encoding="utf-8") as lines:
-        return [line.split("=", 1)[1].strip() for line in lines if line.startswith("# text =")]
+    return [line.split("=", 1)[1].strip() for line in read(conllu).split("\n") if line.startswith("# text =")]
+
+
+def word_rows(conllu: str) -> list[list[list[str]]]:
+    """The columns of each word of each sentence."""
+    blocks = ([line.split("\t") for line in block.splitlines()] for block in conllu.strip().split("\n\n"))
+    return [[row for row in block if row[0].isdigit()] for block in blocks]
+
+
+def count_words(treeline: str, file: Path, *flags: str) -> int:
+    command = [treeline, "parse", "--layers", "tokens", "--format", "conllu", str(file), *flags]
+    return sum(line.split("\t")[0].isdigit() for line in subprocess.check_output(command, text=True).splitlines())
 
 
 def raw_text(treeline: str, conllu: Path, *flags: str) -> str:

@@ -14,16 +14,11 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from common import HERE, PEER_ENVIRONMENT, arguments, raw_text, serving, timed
+from common import HERE, PEER_ENVIRONMENT, arguments, count_words, raw_text, serving, timed
 
 ALL_LAYERS = "lemma,upos,xpos,feats,entities,dependency,constituency"
 # spaCy and the slow models get the start of the text. Nothing is repeated, since that would flatter any cache.
 TEXT_BYTES, SAMPLE_BYTES = 10_000_000, 150_000
-
-
-def count_words(treeline: str, file: Path, *flags: str) -> int:
-    command = [treeline, "parse", "--layers", "tokens", "--format", "conllu", str(file), *flags]
-    return sum(line.split("\t")[0].isdigit() for line in subprocess.check_output(command, text=True).splitlines())
 
 
 def avx2_environment(folder: str) -> dict[str, str]:

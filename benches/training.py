@@ -4,7 +4,6 @@ PyTorch gets its features made beforehand, batches of like lengths and sparse st
 its first batches. Run it with a Python that has torch.
 """
 
-import gzip
 import random
 import re
 import subprocess
@@ -14,7 +13,7 @@ import zlib
 from pathlib import Path
 
 import torch
-from common import arguments
+from common import arguments, read, word_rows
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -49,9 +48,7 @@ class Block(nn.Module):  # type: ignore[misc]
 
 def batches(conllu: Path) -> list[tuple[Tensor, Tensor]]:
     """Each word's eight features and its tag. The root comes first, and it and the padding have the tag -100."""
-    with gzip.open(conllu, "rt") as file:
-        blocks = [[line.split("\t") for line in block.splitlines()] for block in file.read().strip().split("\n\n")]
-    sentences = sorted(([row for row in block if row[0].isdigit()] for block in blocks), key=len)
+    sentences = sorted(word_rows(read(conllu)), key=len)
     tags, groups = dict[str, int](), [list[list[list[str]]]()]
     for sentence in sentences:
         if sum(map(len, groups[-1])) >= BATCH_WORDS:

@@ -18,7 +18,7 @@ fn any_cross(spans: &[Span]) -> bool {
     spans.iter().any(|&a| spans.iter().any(|&b| crosses(a, b)))
 }
 
-fn all_trees(words: usize, rules: Rules) -> Vec<Vec<usize>> {
+pub(super) fn all_trees(words: usize, rules: Rules) -> Vec<Vec<usize>> {
     let fits = |heads: &Vec<usize>| {
         let arcs: Vec<_> = (1..).zip(heads).map(|(word, &head)| (head.min(word), head.max(word))).collect();
         let roots = heads.iter().filter(|&&head| head == 0).count();

@@ -61,6 +61,10 @@ impl Task {
         self.keep.contains(&column)
     }
 
+    pub fn kept_heads(&self, sentence: &Sentence) -> Option<Vec<usize>> {
+        self.keeps(Column::Head).then(|| sentence.heads())?
+    }
+
     pub fn goes_beyond_words(&self) -> bool {
         self.likelihood || self.latent || self.layers.iter().any(|&layer| layer != Layer::Tokens)
     }

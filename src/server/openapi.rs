@@ -11,7 +11,6 @@ use utoipa_axum::routes;
 
 use super::problem::{Code, Problem};
 use super::reply::Reply;
-
 use super::{App, analysis, decoders, evaluation, grammars, oracle, scores, status};
 
 type Routes = OpenApiRouter<Arc<App>>;

@@ -63,7 +63,7 @@ impl<'a> ParserCourse<'a> {
             LabelIndex::new(&network.labels, transitions),
             transition.and_then(TransitionConfig::exploration),
         );
-        let kinds = network.labels.relations.iter().map(|label| label.as_str().into()).collect();
+        let kinds = network.labels.relation_kinds();
         Ok(Self { config, exploration, kinds, description, start, index, lessons, network })
     }
 

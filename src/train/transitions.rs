@@ -5,7 +5,7 @@ use rand::RngExt;
 use super::fit::Random;
 use super::loss;
 use crate::decode::transitions::{Machine, State, lifting, oracle};
-use crate::doc::{Action, Sentence, Text, TransitionSystem};
+use crate::doc::{Action, Sentence, Text};
 use crate::model::parser::RelationKind;
 use crate::model::parser::transitions::{
     Dependents, TransitionHead, TransitionShape, Views, action_log_probs,
@@ -16,10 +16,7 @@ use crate::simd;
 /// The heads and relations of a tree that the system can build.
 pub fn buildable(shape: TransitionShape, sentence: &Sentence) -> Option<(Vec<usize>, Vec<Text>)> {
     let (heads, relations) = (sentence.heads()?, sentence.relations());
-    if shape.system == TransitionSystem::Swap {
-        return Some((heads, relations));
-    }
-    let lifted = lifting::lift(&heads);
+    let lifted = shape.buildable(&heads);
     let relations =
         if shape.pseudo_projective { lifting::mark(&heads, &lifted, &relations) } else { relations };
     Some((lifted, relations))

@@ -1,19 +1,11 @@
 //! Pretrained encoders, teachers and entities, on corpora small enough to learn by heart.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use crate::support::{Server, column, failure, fixture, list, output, run};
-use crate::training::{arguments, borrowed, f1};
+use crate::training::{arguments, borrowed, f1, with_settings};
 
 const ALL_LAYERS: &str = "{ conllu = 'tiny.conllu', trees = 'tiny.ptb', entities = 'tiny.iob', repeat = 10 }";
-
-fn with_settings(folder: &Path, corpora: &str, settings: &str) -> Vec<String> {
-    let (arguments, recipe) = (arguments(folder, corpora), folder.join("tiny.toml"));
-    std::fs::write(&recipe, std::fs::read_to_string(&recipe).unwrap() + "\n" + settings).unwrap();
-    arguments
-}
 
 #[test]
 fn a_pretrained_encoder_learns_and_reads_past_its_window() {

@@ -33,12 +33,16 @@ pub fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
     .into()
 }
 
+pub fn with_settings(folder: &Path, corpora: &str, settings: &str) -> Vec<String> {
+    let (arguments, recipe) = (arguments(folder, corpora), folder.join("tiny.toml"));
+    std::fs::write(&recipe, std::fs::read_to_string(&recipe).unwrap() + "\n" + settings).unwrap();
+    arguments
+}
+
 /// A folder with `tiny.model`.
 pub fn train_tiny(settings: &str, corpora: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let arguments = arguments(folder.path(), corpora);
-    std::fs::write(&arguments[1], format!("{SMALL}{settings}\ntrain = [{corpora}]")).unwrap();
-    output(&borrowed(&arguments), "");
+    output(&borrowed(&with_settings(folder.path(), corpora, settings)), "");
     folder
 }
 

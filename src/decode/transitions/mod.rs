@@ -27,7 +27,7 @@ pub struct State {
 
 /// Holds the items of all the states of one sentence.
 pub struct Machine<Note = ()> {
-    pub system: TransitionSystem,
+    system: TransitionSystem,
     items: Vec<Item<Note>>,
 }
 

@@ -1,15 +1,14 @@
 //! Holds the oracles to published examples, and to exhaustive search over small trees.
 
 use super::*;
+use crate::decode::trees::Rules;
 use crate::doc::TransitionSystem::{ArcHybrid, ArcStandard, Swap};
 use crate::doc::{Text, check_tree, is_projective};
 
 const HEARING: [usize; 8] = [2, 4, 4, 0, 7, 7, 2, 4];
 
-fn all_trees(words: usize) -> impl Iterator<Item = Vec<usize>> {
-    let digits =
-        move |code: usize| (0..words as u32).map(|at| code / (words + 1).pow(at) % (words + 1)).collect();
-    (0..(words + 1).pow(words as u32)).map(digits).filter(|heads: &Vec<_>| check_tree(heads).is_ok())
+fn all_trees(words: usize) -> Vec<Vec<usize>> {
+    crate::decode::tests::all_trees(words, Rules::one_root(false))
 }
 
 fn rebuilds(system: TransitionSystem, tree: &[usize]) -> bool {

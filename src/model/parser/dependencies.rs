@@ -52,12 +52,7 @@ impl Parser {
             match (&self.network.dependencies, &self.network.transitions, task.keeps(Column::Deprel)) {
                 (Some(network), _, false) => network,
                 (_, Some(head), false) => return self.add_by_transitions(head, encoded, sentences, task),
-                _ => {
-                    return sentences
-                        .iter()
-                        .map(|sentence| sentence.heads().filter(|_| task.keeps(Column::Head)))
-                        .collect();
-                }
+                _ => return sentences.iter().map(|sentence| task.kept_heads(sentence)).collect(),
             };
         let scores = network.arcs.score(&mut &self.weights, &encoded.rows, &encoded.sequences);
         let (mut found, mut pairs) = (Vec::new(), Vec::with_capacity(encoded.rows.rows()));

@@ -88,7 +88,7 @@ impl Parser {
             weights: Weights::load(&network.layout, tensors)?,
             bundles: network.labels.bundles.iter().copied().collect(),
             lexicon: Lexicon::load(tensors, network.labels.edits.len())?,
-            relations: network.labels.relations.iter().map(|label| label.as_str().into()).collect(),
+            relations: network.labels.relation_kinds(),
             temperatures: Temperatures::load(tensors)?,
             network,
         })

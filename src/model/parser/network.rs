@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Edit;
 use super::transitions::{TransitionHead, TransitionShape};
+use super::{Edit, RelationKind};
 use crate::decode::Scores;
 use crate::doc::{Text, Word};
 use crate::model::entities::{self, EntityScores};
@@ -38,6 +38,10 @@ pub struct Labels {
 }
 
 impl Labels {
+    pub fn relation_kinds(&self) -> Vec<RelationKind> {
+        self.relations.iter().map(|label| label.as_str().into()).collect()
+    }
+
     /// The columns of the word scores that belong to each tag set, to the edits, and to the entities' tags.
     pub fn word_columns(&self) -> [Range<usize>; 5] {
         let mut start = 0;

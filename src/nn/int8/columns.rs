@@ -64,7 +64,7 @@ impl Packed {
     ) -> Self {
         let cols = scales.len();
         let (mut packed, zeros) = (Self::blank(values.len() / cols, scales), vec![T::default(); cols]);
-        let (steps, offsets) = (packed.depth.div_ceil(QUAD), u32::from_ne_bytes([offset; QUAD]));
+        let (steps, offsets) = (packed.steps(), u32::from_ne_bytes([offset; QUAD]));
         let quads: &mut [u32] = bytemuck::cast_slice_mut(packed.quads.data_mut());
         vectorized!({
             for (step, rows) in values.chunks(QUAD * cols).enumerate() {
@@ -91,7 +91,7 @@ impl Packed {
     /// `out = input · self`, with what `finish` adds. `DITHER` is for an input that is a gradient.
     pub fn multiply<const DITHER: bool>(&self, input: &Matrix, out: &mut Matrix, finish: Finish) {
         assert!(input.cols() == self.depth && out.cols() == self.cols && out.rows() == input.rows());
-        let mut codes = Matrix::scratch(ROW_BLOCK, self.depth.div_ceil(QUAD));
+        let mut codes = Matrix::scratch(ROW_BLOCK, self.steps());
         let blocks = input.data().chunks(ROW_BLOCK * self.depth);
         for (input, out) in blocks.zip(out.data_mut().chunks_mut(ROW_BLOCK * self.cols)) {
             let mut ranges = [Default::default(); ROW_BLOCK];
@@ -139,8 +139,8 @@ impl Packed {
     /// The transpose of `weight`.
     pub fn transposed(weight: &Matrix) -> Self {
         const GROUP: usize = simd::LANES;
-        let (depth, steps) = (weight.cols(), weight.cols().div_ceil(QUAD));
-        let mut packed = Self::blank(depth, vec![0.0; weight.rows()]);
+        let mut packed = Self::blank(weight.cols(), vec![0.0; weight.rows()]);
+        let steps = packed.steps();
         let mut group = vec![0u32; GROUP * steps];
         let quads: &mut [u32] = bytemuck::cast_slice_mut(packed.quads.data_mut());
         vectorized!({
@@ -180,7 +180,7 @@ impl Packed {
         for (first, out) in (0..).step_by(ROW_BLOCK).zip(total.data_mut().chunks_mut(ROW_BLOCK * right.cols))
         {
             let (quads, ranges) =
-                (&quads[first * left.depth.div_ceil(QUAD)..], &ranges[first..][..out.len() / right.cols]);
+                (&quads[first * left.steps()..], &ranges[first..][..out.len() / right.cols]);
             Product { left: Left { quads, ranges, in_panels: true }, right: &right, out, finish }.dispatch();
         }
     }

@@ -17,7 +17,6 @@ pub use columns::Packed;
 pub use product::Finish;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-
 pub use table::Table;
 
 use super::Matrix;

@@ -75,11 +75,16 @@ impl Config {
             .map(|path| Source { text: Some(path.clone()), input, ..Source::default() })
             .collect();
         let text = recipe.map(read_text).transpose()?.unwrap_or_default();
-        let config = Self::parse(&format!("language = ''\n{DEFAULTS}"), &text, sources);
+        let config = Self::parse_any_language(&text, sources);
         Ok(Self {
             kind: Kind::Induced,
             ..config.with_context(|| format!("in {}", recipe.unwrap_or("the settings".as_ref()).display()))?
         })
+    }
+
+    /// Unlike a recipe for `train`, these settings need not name a language.
+    fn parse_any_language(text: &str, more: Vec<Source>) -> Result<Self> {
+        Self::parse(&format!("language = ''\n{DEFAULTS}"), text, more)
     }
 
     fn parse(defaults: &str, text: &str, more: Vec<Source>) -> Result<Self> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Config, DEFAULTS, Schedule, Source};
+use super::{Config, Schedule, Source};
 use crate::format::{self, conllu};
 
 /// A large treebank gets fewer epochs, so that each network sees about this many words at most.
@@ -50,7 +50,7 @@ impl Config {
             files.iter().map(|file| Source { conllu: Some(file.clone()), ..Source::default() }).collect()
         };
         let settings = if 4 * spaces < words { UNSPACED } else { "" };
-        let mut config = Self::parse(&format!("language = ''\n{DEFAULTS}"), settings, sources(&train))?;
+        let mut config = Self::parse_any_language(settings, sources(&train))?;
         for Schedule { epochs, .. } in [&mut config.segmenter.schedule, &mut config.parser.schedule] {
             *epochs = (MOST_WORDS / words.max(1)).clamp(2, *epochs);
         }

@@ -9,7 +9,7 @@ use search::{Search, Step};
 use super::relations::{ROOT, has_clash};
 use super::{Encoded, Parser, Task};
 use crate::decode::transitions::{self, lifting, oracle};
-use crate::doc::{Column, DependencyReading, Layer, Sentence, Text, TransitionSystem};
+use crate::doc::{DependencyReading, Layer, Sentence, Text};
 
 impl TransitionHead {
     pub(super) fn beam(&self, task: &Task) -> usize {
@@ -27,11 +27,9 @@ impl Parser {
         task: &Task,
     ) -> Vec<Option<Vec<usize>>> {
         let system = head.shape.system;
-        let kept = |sentence: &Sentence| sentence.heads().filter(|_| task.keeps(Column::Head));
         let search = |(sentence, rows): (&&mut Sentence, _)| {
-            let buildable = kept(sentence)
-                .map(|heads| if system == TransitionSystem::Swap { heads } else { lifting::lift(&heads) });
-            let forced = buildable.map(|heads| oracle::actions(system, &heads));
+            let forced =
+                task.kept_heads(sentence).map(|heads| oracle::actions(system, &head.shape.buildable(&heads)));
             Search::new(head, &self.relations, rows, head.beam(task), !task.projective, forced)
         };
         let mut searches: Vec<_> = sentences.iter().zip(encoded.sequences.iter()).map(search).collect();
@@ -68,7 +66,7 @@ impl Parser {
                     readings.push(reading);
                 }
             }
-            let heads = kept(sentence).unwrap_or_else(|| readings[0].heads.clone());
+            let heads = task.kept_heads(sentence).unwrap_or_else(|| readings[0].heads.clone());
             if task.wants(Layer::Dependency) {
                 for ((word, &head), deprel) in sentence.words.iter_mut().zip(&heads).zip(&readings[0].deprels)
                 {

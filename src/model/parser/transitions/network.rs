@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::decode::transitions::{Machine, State};
+use crate::decode::transitions::{Machine, State, lifting};
 use crate::doc::{Action, TransitionSystem};
 use crate::model::parser::relations::RelationKind;
 use crate::nn::{Activation, Backend, Bags, Gelu, Init, Layout, Linear, Param, Role};
@@ -34,6 +34,11 @@ impl TransitionShape {
         } else {
             Ok(())
         }
+    }
+
+    /// The nearest tree that the system can build.
+    pub fn buildable(&self, heads: &[usize]) -> Vec<usize> {
+        if self.system == TransitionSystem::Swap { heads.to_vec() } else { lifting::lift(heads) }
     }
 }
 
