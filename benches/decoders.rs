@@ -16,8 +16,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [decoder, size, file] = &arguments[..] else { anyhow::bail!("run benches/algorithms.py") };
-    let (size, values): (usize, Vec<f64>) =
-        (size.parse()?, bytemuck::pod_collect_to_vec(&std::fs::read(file)?));
+    let size: usize = size.parse()?;
+    let values: Vec<f64> = bytemuck::pod_collect_to_vec(&std::fs::read(file)?);
     let square = |values: &[f64]| Scores::from_fn(size, |row, col| values[row * size + col]);
     let squares: Vec<Scores> = values.chunks_exact(size * size).map(square).collect();
     let decode: fn(&Scores) -> Option<f64> = match decoder.as_str() {
@@ -28,7 +28,9 @@ fn main() -> anyhow::Result<()> {
         "cky" => |scores| Some(Spans::binary(scores.clone()).ranked(1).pop()?.0),
         _ => anyhow::bail!("there is no decoder `{decoder}`"),
     };
-    let (started, mut done, mut total) = (Instant::now(), 0.0, 0.0);
+    let started = Instant::now();
+    let mut done = 0.0;
+    let mut total = 0.0;
     while started.elapsed().as_secs() < 1 {
         total += squares.iter().filter_map(|scores| decode(black_box(scores))).sum::<f64>();
         done += squares.len() as f64;

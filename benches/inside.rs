@@ -20,8 +20,11 @@ fn main() -> anyhow::Result<()> {
     let scores = [[1, 30], [30, 8100], [60, 320]].map(|[rows, cols]| {
         Matrix::from_slice(rows, cols, rest.split_off(..rows * cols).unwrap_or_default())
     });
-    let (words, mut slopes): (Vec<u32>, _) = ((0..320).collect(), scores.clone());
-    let (started, mut done, mut total) = (Instant::now(), 0.0, 0.0);
+    let words: Vec<u32> = (0..320).collect();
+    let mut slopes = scores.clone();
+    let started = Instant::now();
+    let mut done = 0.0;
+    let mut total = 0.0;
     while started.elapsed().as_secs() < 2 {
         let pcfg = Pcfg::new(scores.clone());
         let mut counts = pcfg.no_counts();

@@ -16,7 +16,8 @@ static SPARE: LazyLock<Arc<Model>> = LazyLock::new(|| {
 });
 
 fn load(file: &[u8]) -> Option<Analyser> {
-    let (tensors, name) = (Tensors::parse_foreign(&file.to_vec().into()).ok()?, String::new());
+    let tensors = Tensors::parse_foreign(&file.to_vec().into()).ok()?;
+    let name = String::new();
     if let Ok(model) = Model::from_tensors(&tensors, Default::default(), Some(&SPARE.segmenter)) {
         return Some(Analyser { name, model: Arc::new(model), grammar: None });
     }
@@ -43,7 +44,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 
 /// Changes one value deep in a JSON part. `dice` is used up on the way.
 fn change(value: &mut Value, dice: usize) {
-    let (roll, rest) = (dice % 6, dice / 6);
+    let roll = dice % 6;
+    let rest = dice / 6;
     match value {
         Value::Object(fields) if !fields.is_empty() => {
             let count = fields.len();

@@ -24,7 +24,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     for input in [Input::Text, Input::Tokens, Input::Conllu, Input::Jsonl] {
         let mut reader = BlockReader::new(file, input, &JOB, None);
         for source in std::iter::from_fn(|| reader.next_block(drop).ok().flatten()).flatten() {
-            let (text, given) = (source.content.text(), matches!(source.content, Content::Sentences(_)));
+            let text = source.content.text();
+            let given = matches!(source.content, Content::Sentences(_));
             let sentences =
                 predict(&Lane::inline(), &JOB, source.content).expect("what was read can be analysed");
             let tokens = sentences.iter().flat_map(|sentence| sentence.tokens());

@@ -22,7 +22,8 @@ pub fn run(Address { host, port }: &Address) -> Result<()> {
 }
 
 fn probe(host: &str, port: u16) -> std::io::Result<String> {
-    let (mut stream, mut status) = (TcpStream::connect((host, port))?, String::new());
+    let mut stream = TcpStream::connect((host, port))?;
+    let mut status = String::new();
     stream.set_read_timeout(Some(Duration::from_secs(3)))?;
     stream.write_all(b"GET /health/ready HTTP/1.0\r\n\r\n")?;
     BufReader::new(stream).read_line(&mut status)?;

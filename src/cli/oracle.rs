@@ -25,7 +25,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, system, pseudo_projective, summary }: Arguments) -> Result<()> {
-    let (oracle, mut coverage) = (Oracle { system, pseudo_projective }, Coverage::default());
+    let oracle = Oracle { system, pseudo_projective };
+    let mut coverage = Coverage::default();
     for (number, sentence) in (1..).zip(read_annotated(&file, Some(AnnotationFormat::Conllu))?.0) {
         let named = |error: SentenceError| anyhow!("sentence {number}: {}", error.detail);
         match summary {

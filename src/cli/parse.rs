@@ -114,7 +114,9 @@ impl Report {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (mut files, name, input) = (arguments.files, arguments.model, arguments.input);
+    let mut files = arguments.files;
+    let name = arguments.model;
+    let input = arguments.input;
     let model = arguments.engine.folders.get(&name)?;
     let (output, layers) = match (arguments.format, arguments.layers) {
         (Format::Json, layers) => (Output::JsonLines, layers),
@@ -152,14 +154,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
         bail!("only `--format json` has a place for `--{flag}`");
     }
     let job = Job::new(model, options)?;
-    let (lane, writer) =
-        (Lane::new("parse", arguments.engine.threads)?, Writer { output, model: name, offsets: job.offsets });
+    let lane = Lane::new("parse", arguments.engine.threads)?;
+    let writer = Writer { output, model: name, offsets: job.offsets };
     if files.is_empty() {
         files.push("-".into());
     }
 
-    let (report, (mut sender, blocks)) = (Report::new(&files)?, channel(0));
-    let (reader_job, reader_report) = (job.clone(), report.clone());
+    let report = Report::new(&files)?;
+    let (mut sender, blocks) = channel(0);
+    let reader_job = job.clone();
+    let reader_report = report.clone();
     // Not joined: after an error it may be waiting for input that never comes.
     std::thread::spawn(move || {
         if let Err(error) = read(&files, input, &reader_job, &reader_report, &mut sender) {

@@ -14,9 +14,11 @@ pub fn chu_liu_edmonds(scores: &Scores, single_root: bool) -> Option<Vec<usize>>
         // Each word's own best head usually makes a tree already.
         let mut greedy = Vec::with_capacity(scores.size());
         for word in 1..scores.size() {
-            let (row, mut head) = (scores.row(word), simd::argmax(scores.row(word)));
+            let row = scores.row(word);
+            let mut head = simd::argmax(scores.row(word));
             if head == word {
-                let (before, after) = (simd::argmax(&row[..word]), word + 1 + simd::argmax(&row[word + 1..]));
+                let before = simd::argmax(&row[..word]);
+                let after = word + 1 + simd::argmax(&row[word + 1..]);
                 head = if row.get(after).is_some_and(|&score| score > row[before]) { after } else { before };
             }
             if row[head] == FORBIDDEN {
@@ -61,8 +63,10 @@ struct Contraction {
 impl Contraction {
     #[inline(always)]
     fn new(scores: &Scores, avoid_root: bool) -> Self {
-        let (size, mut entering) = (scores.size(), scores.clone());
-        let (mut entered, mut nodes) = (Vec::with_capacity(size * size), Vec::with_capacity(2 * size));
+        let size = scores.size();
+        let mut entering = scores.clone();
+        let mut entered = Vec::with_capacity(size * size);
+        let mut nodes = Vec::with_capacity(2 * size);
         for row in 0..size {
             entering[[row, row]] = FORBIDDEN;
             entered.resize(entered.len() + size, row as u32);
@@ -96,7 +100,8 @@ impl Contraction {
 
     #[inline(always)]
     fn choose_arc(&mut self, node: usize) -> Option<usize> {
-        let (node, first) = (&mut self.nodes[node], usize::from(self.avoid_root));
+        let node = &mut self.nodes[node];
+        let first = usize::from(self.avoid_root);
         let row = self.entering.row(node.row);
         node.head =
             [first + simd::argmax(&row[first..]), 0].into_iter().find(|&head| row[head] > FORBIDDEN)?;
@@ -108,7 +113,9 @@ impl Contraction {
     /// The cycle takes over its first member's row.
     #[inline(always)]
     fn contract(&mut self, cycle: &[usize]) -> usize {
-        let (id, size, row) = (self.nodes.len(), self.outermost.len(), self.nodes[cycle[0]].row);
+        let id = self.nodes.len();
+        let size = self.outermost.len();
+        let row = self.nodes[cycle[0]].row;
         for &member in cycle {
             let member = &mut self.nodes[member];
             member.cycle = Some(id);

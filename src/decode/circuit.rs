@@ -175,7 +175,8 @@ impl Circuit {
     /// The derivative of the log-partition by each cell. For a given cell, that is its part's probability.
     pub fn marginals(&mut self) -> Option<Marginals<Vec<f64>>> {
         let log_partition = self.evaluate::<Total>()?;
-        let (mut mass, mut weights) = (vec![0.0; self.cells.len()], Vec::new());
+        let mut mass = vec![0.0; self.cells.len()];
+        let mut weights = Vec::new();
         mass[self.goal()] = 1.0;
         vectorized!({
             for step in self.steps.iter().rev() {
@@ -201,7 +202,8 @@ fn fill<S: Semiring, const N: usize>(cells: &mut [f64], step: &Step, lane: usize
 /// Passes the mass of some cells to their terms, in proportion to the terms' weights.
 #[inline(always)]
 fn share_out(block: &Block, mass: &mut [f64], weights: &mut Vec<[f64; NARROW]>) {
-    let (step, mut own): (_, [f64; NARROW]) = (block.step, load(mass, block.step.out + block.lane));
+    let step = block.step;
+    let mut own: [f64; NARROW] = load(mass, block.step.out + block.lane);
     weights.clear();
     // The weights are summed afresh: with huge scores, a stored total has lost all but its largest term.
     let totals = match Terms::<NARROW>::count(block) {

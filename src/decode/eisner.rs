@@ -31,8 +31,8 @@ fn chart(scores: &Scores, single_root: bool) -> Intervals {
         chart.define(LEFT_ARC, length, 0, &[Products::single(under, left)]);
         chart.define(LEFT_TREE, length, 0, &[chart.splits([LEFT_TREE, LEFT_ARC], length, 0..length, 0)]);
         // With one root, no tree from the root may stop short, where a second arc could leave it.
-        let (from_root, skip) =
-            (chart.cell(RIGHT_TREE, length, 0), usize::from(single_root && length < words));
+        let from_root = chart.cell(RIGHT_TREE, length, 0);
+        let skip = usize::from(single_root && length < words);
         chart.circuit.cells[from_root] = FORBIDDEN;
         chart.define(
             RIGHT_TREE,

@@ -22,9 +22,11 @@ impl Intervals {
 
     /// The item, start and end of a cell.
     pub fn locator(&self) -> impl Fn(usize) -> (usize, usize, usize) + use<> {
-        let (items, stride) = (self.items as u32, self.circuit.stride as u32);
+        let items = self.items as u32;
+        let stride = self.circuit.stride as u32;
         move |cell| {
-            let (row, start) = (cell as u32 / stride, cell as u32 % stride);
+            let row = cell as u32 / stride;
+            let start = cell as u32 % stride;
             ((row % items) as usize, start as usize, (start + row / items) as usize)
         }
     }
@@ -46,7 +48,8 @@ impl Intervals {
         left_lengths: Range<usize>,
         gap: usize,
     ) -> Products {
-        let (first, longer) = (left_lengths.start, (self.items * self.circuit.stride) as isize);
+        let first = left_lengths.start;
+        let longer = (self.items * self.circuit.stride) as isize;
         let starts = [self.cell(left, first, 0), self.cell(right, length - first - gap, first + gap)];
         Products { starts, strides: [longer, 1 - longer], count: left_lengths.len() }
     }
@@ -57,7 +60,8 @@ impl Intervals {
         for (term, products) in terms.iter_mut().zip(sums) {
             *term = Products { starts: products.starts.map(|start| start + first), ..*products };
         }
-        let (out, width) = (self.cell(item, length, first), self.longest + 1 - length - first);
+        let out = self.cell(item, length, first);
+        let width = self.longest + 1 - length - first;
         self.circuit.push(Step { out, width, terms, ..Step::default() });
         out
     }

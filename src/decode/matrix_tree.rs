@@ -55,7 +55,9 @@ pub fn marginals(scores: &Scores, single_root: bool, last: usize) -> Option<Marg
         }
         // With one root, its arcs weigh infinitely little, and count only where no other arc is left.
         let count = if single_root && later < words { words - later } else { words + 1 - later };
-        let (pivot, inverse, none) = (cell(Pivot, word, 0), cell(InversePivot, word, 0), Products::default());
+        let pivot = cell(Pivot, word, 0);
+        let inverse = cell(InversePivot, word, 0);
+        let none = Products::default();
         step(
             pivot,
             1,

@@ -33,8 +33,10 @@ pub fn derivations<F: Forest>(
     limit: usize,
     max_nodes: usize,
 ) -> Option<Vec<(f64, Derivation<F>)>> {
-    let (mut found, mut candidates) = (Vec::new(), Vec::<Candidate<F::Edge>>::new());
-    let (mut loss, mut given) = (0.0, Vec::new());
+    let mut found = Vec::new();
+    let mut candidates = Vec::<Candidate<F::Edge>>::new();
+    let mut loss = 0.0;
+    let mut given = Vec::new();
     while found.len() < limit {
         let derivation = complete(forest, goal, &given, max_nodes)?;
         let wanted = limit - found.len() - 1;
@@ -76,7 +78,8 @@ fn complete<F: Forest>(
     given: &[Option<F::Edge>],
     max_nodes: usize,
 ) -> Option<Derivation<F>> {
-    let (mut derivation, mut pending) = (Vec::with_capacity(128), Vec::with_capacity(32));
+    let mut derivation = Vec::with_capacity(128);
+    let mut pending = Vec::with_capacity(32);
     pending.push(goal);
     while let Some(node) = pending.pop() {
         if derivation.len() == max_nodes {

@@ -39,7 +39,8 @@ impl Total {
     /// Visits each term's weight beside the largest term's, and returns their sum with that largest term.
     #[inline(always)]
     pub fn weigh<const N: usize>(terms: &impl Terms<N>, mut visit: impl FnMut([f64; N])) -> [[f64; N]; 2] {
-        let (best, mut total) = (Best::sum(terms, N), [0.0; N]);
+        let best = Best::sum(terms, N);
+        let mut total = [0.0; N];
         terms.for_each(
             #[inline(always)]
             |mut term| {

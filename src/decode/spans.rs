@@ -134,8 +134,9 @@ impl Spans {
     /// The whole and the gainful spans that cross no other, in pre-order, and then those that do.
     fn gainful(&self) -> (Vec<Span>, Vec<Span>) {
         let words = self.words();
-        let (mut spans, mut latest_end, mut earliest_start) =
-            (vec![(0, words)], vec![0; words + 1], vec![words; words + 1]);
+        let mut spans = vec![(0, words)];
+        let mut latest_end = vec![0; words + 1];
+        let mut earliest_start = vec![words; words + 1];
         for (start, latest_end) in latest_end.iter_mut().enumerate() {
             for (end, &score) in self.phrases.row(start).iter().enumerate().skip(start + 1) {
                 if score > 0.0 && end - start < words {
@@ -144,10 +145,12 @@ impl Spans {
                 }
             }
         }
-        let (mut free, mut contested) = (Vec::with_capacity(spans.len()), Vec::new());
+        let mut free = Vec::with_capacity(spans.len());
+        let mut contested = Vec::new();
         for run in spans.chunk_by(|a, b| a.0 == b.0 && a.1 < b.1) {
             // How far the spans that start or end inside this one reach, kept up as it grows.
-            let (mut gap, mut reach) = (run[0].0 + 1, (words, 0));
+            let mut gap = run[0].0 + 1;
+            let mut reach = (words, 0);
             for &(start, end) in run {
                 while gap < end {
                     (reach, gap) =

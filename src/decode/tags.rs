@@ -15,16 +15,19 @@ const ROWS: usize = 3;
 
 impl Chain {
     pub fn new(emissions: &[f64], transitions: &Scores) -> Self {
-        let (tags, words) = (transitions.size(), emissions.len() / transitions.size().max(1));
+        let tags = transitions.size();
+        let words = emissions.len() / transitions.size().max(1);
         let mut chain = Self { circuit: Circuit::new(2 + tags + ROWS * words, tags), tags, words };
-        let (stride, none) = (chain.circuit.stride, Products::default());
+        let stride = chain.circuit.stride;
+        let none = Products::default();
         for from in 0..tags {
             chain.circuit.cells[(1 + from) * stride..][..tags].copy_from_slice(transitions.row(from));
         }
         let mut paths = None;
         for (word, scores) in emissions.chunks_exact(tags.max(1)).enumerate() {
             let emitted = chain.emissions(word);
-            let (reached, out) = (emitted + stride, emitted + 2 * stride);
+            let reached = emitted + stride;
+            let out = emitted + 2 * stride;
             chain.circuit.cells[emitted..][..tags].copy_from_slice(scores);
             if let Some(before) = paths.replace(out) {
                 let steps = Products { starts: [before, stride], strides: [1, stride as isize], count: tags };
@@ -60,8 +63,10 @@ impl Chain {
 
     /// The best sequence and its score.
     pub fn best(&mut self) -> Option<(f64, Vec<usize>)> {
-        let (first, per_word) = (self.emissions(0), ROWS * self.circuit.stride);
-        let (tags, mut path) = (self.tags, vec![0; self.words]);
+        let first = self.emissions(0);
+        let per_word = ROWS * self.circuit.stride;
+        let tags = self.tags;
+        let mut path = vec![0; self.words];
         let (score, cells) = self.circuit.ranked(1).next()?;
         for cell in cells.filter_map(|cell| cell.checked_sub(first)).filter(|cell| cell % per_word < tags) {
             path[cell / per_word] = cell % per_word;
@@ -87,8 +92,8 @@ impl Chain {
 
     /// The marginals, and how often each transition is expected.
     pub fn expectations(&mut self) -> Option<(Marginals<Vec<Vec<f64>>>, Scores)> {
-        let (Marginals { log_partition, parts }, mut steps) =
-            (self.circuit.marginals()?, Scores::filled(self.tags, 0.0));
+        let Marginals { log_partition, parts } = self.circuit.marginals()?;
+        let mut steps = Scores::filled(self.tags, 0.0);
         for from in 0..self.tags {
             steps.row_mut(from).copy_from_slice(&parts[(1 + from) * self.circuit.stride..][..self.tags]);
         }

@@ -145,7 +145,8 @@ proptest! {
 
     #[test]
     fn dependency_trees(words in 1..=5usize, values in scores(36), projective: bool, single_root: bool) {
-        let (scores, rules) = (square(&values, words + 1), Rules { projective, single_root });
+        let scores = square(&values, words + 1);
+        let rules = Rules { projective, single_root };
         let search = Search::new(all_trees(words, rules), |heads| trees::score(&scores, heads));
         search.check_best(trees::best(&scores, rules));
         search.check_ranked(&trees::ranked(&scores, rules, 12), 12);

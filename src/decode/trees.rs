@@ -67,7 +67,8 @@ struct Region {
 
 impl Region {
     fn scores(&self) -> Scores {
-        let (mut scores, heads) = (self.parent.0.clone(), &self.parent.1);
+        let mut scores = self.parent.0.clone();
+        let heads = &self.parent.1;
         (1..self.word).for_each(|word| require(&mut scores, word, heads[word - 1]));
         scores[[self.word, heads[self.word - 1]]] = FORBIDDEN;
         scores
@@ -77,7 +78,8 @@ impl Region {
 /// Lawler's method: each found tree divides its region into smaller ones. Most are never searched, because
 /// even the best head for every word would not bring them to the top.
 fn partition(scores: &Scores, rules: Rules, limit: usize) -> Vec<(f64, Vec<usize>)> {
-    let (mut found, mut regions) = (Vec::new(), Vec::<Region>::new());
+    let mut found = Vec::new();
+    let mut regions = Vec::<Region>::new();
     let mut next = best(scores, rules).map(|heads| (scores.clone(), heads));
     while let Some(parent) = next.take().filter(|_| found.len() < limit).map(Rc::new) {
         let (allowed, heads) = &*parent;

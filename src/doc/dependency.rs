@@ -26,7 +26,8 @@ pub fn check_tree(heads: &[usize]) -> Result<(), TreeFault> {
 pub fn depths(heads: &[usize]) -> Option<Vec<usize>> {
     let mut depths = vec![0; heads.len()];
     for start in 1..=heads.len() {
-        let (mut word, mut steps) = (start, 0);
+        let mut word = start;
+        let mut steps = 0;
         while word != 0 && depths[word - 1] == 0 {
             (word, steps) = (heads[word - 1], steps + 1);
             if steps > heads.len() {
@@ -69,8 +70,11 @@ pub fn unprojective_words(heads: &[usize]) -> Vec<usize> {
         return Vec::new();
     }
     // In pre-order, the words below a head come together.
-    let (dependents, mut order, mut pending) = (dependents(heads), Vec::new(), vec![0]);
-    let (mut places, mut sizes) = (vec![0; heads.len() + 1], vec![1; heads.len() + 1]);
+    let dependents = dependents(heads);
+    let mut order = Vec::new();
+    let mut pending = vec![0];
+    let mut places = vec![0; heads.len() + 1];
+    let mut sizes = vec![1; heads.len() + 1];
     while let Some(word) = pending.pop() {
         places[word] = order.len();
         order.push(word);
@@ -91,7 +95,8 @@ pub fn crossings(heads: &[usize]) -> impl Iterator<Item = [usize; 2]> {
         (1..=heads.len()).flat_map(|first| (first + 1..=heads.len()).map(move |second| [first, second]));
     pairs.filter(move |pair| {
         let [first, second] = pair.map(ends);
-        let (left, right) = (first.min(second), first.max(second));
+        let left = first.min(second);
+        let right = first.max(second);
         left.0 < right.0 && right.0 < left.1 && left.1 < right.1
     })
 }

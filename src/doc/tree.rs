@@ -70,7 +70,10 @@ impl Tree {
 
     /// Tags go to their words. Empty nodes and the wrapper are no constituents.
     pub fn to_sentence(&self) -> Sentence {
-        let (mut words, mut phrases, mut open, mut tag) = (Vec::new(), Vec::new(), Vec::new(), None);
+        let mut words = Vec::new();
+        let mut phrases = Vec::new();
+        let mut open = Vec::new();
+        let mut tag = None;
         self.walk(|step| match step {
             Step::Open(node) if node.word().is_some() => tag = Some(node.label.clone()),
             Step::Open(node) if phrases.is_empty() && node.is_wrapper() => {}
@@ -122,8 +125,8 @@ impl TreeBuilder {
 impl Sentence {
     /// Its phrases and tags under `ROOT`.
     pub fn to_tree(&self) -> Tree {
-        let (mut builder, mut phrases) =
-            (TreeBuilder::default(), self.constituents.iter().flatten().peekable());
+        let mut builder = TreeBuilder::default();
+        let mut phrases = self.constituents.iter().flatten().peekable();
         let mut open_until = Vec::new();
         builder.open("ROOT");
         for (id, word) in (1..).zip(&self.words) {

@@ -55,7 +55,8 @@ impl WrittenConstraint {
         let deprel =
             known("deprel", &self.deprel, &mut labels.relations.iter().map(Text::as_str).chain(["root"]))?;
         let label = known("label", &self.label, &mut labels.phrases.iter().flatten().map(Text::as_str))?;
-        let (head, arc) = (self.head, self.head.is_some() || deprel.is_some());
+        let head = self.head;
+        let arc = self.head.is_some() || deprel.is_some();
         match (self.word, upos, arc, self.first, self.last) {
             (Some(word @ 1..), Some(upos), false, None, None) if label.is_none() => Ok((Layer::Upos, Target::Tag { word, upos })),
             (Some(word @ 1..), None, true, None, None) if label.is_none() => Ok((Layer::Dependency, Target::Arc { word, head, deprel })),

@@ -57,7 +57,8 @@ impl Job {
             extra,
             unbudgeted,
         } = options;
-        let (available, Analyser { name, model, grammar }) = (analyser.layers(), analyser);
+        let available = analyser.layers();
+        let Analyser { name, model, grammar } = analyser;
         let mut layers = layers.unwrap_or_else(|| available.clone());
         if let Some(&layer) = layers.iter().find(|layer| !available.contains(layer)) {
             return Err(EngineError::MissingLayer { model: name, layer });
@@ -105,10 +106,8 @@ impl Job {
             let cause = format!("an abbreviation is one word of at most {} bytes", Abbreviations::MAX_BYTES);
             return Err(EngineError::invalid(format!("abbreviations[{index}]"), cause));
         }
-        let (task, abbreviations) = (
-            Task { layers, keep, projective, confidence, k, likelihood, decoder, latent, beam, trace },
-            Abbreviations::new(&abbreviations),
-        );
+        let task = Task { layers, keep, projective, confidence, k, likelihood, decoder, latent, beam, trace };
+        let abbreviations = Abbreviations::new(&abbreviations);
         Ok(Arc::new(Self {
             name,
             model,

@@ -40,7 +40,8 @@ impl Lane {
         let [(first, first_tasks), (later, later_tasks)] =
             [(); 2].map(|()| crossbeam_channel::unbounded::<Work>());
         for _ in 0..threads.get() {
-            let (first, later) = (first_tasks.clone(), later_tasks.clone());
+            let first = first_tasks.clone();
+            let later = later_tasks.clone();
             std::thread::Builder::new().name(name.to_owned()).spawn(move || {
                 crate::nn::keep_products_on_this_thread();
                 while let Ok(task) = select! { recv(first) -> task => task, recv(later) -> task => task } {
@@ -119,7 +120,8 @@ mod tests {
     #[test]
     fn a_dropped_task_never_runs() {
         let lane = Lane::new("test", NonZeroUsize::MIN).unwrap();
-        let ((release, released), (report, reports)) = (channel(), channel());
+        let (release, released) = channel();
+        let (report, reports) = channel();
         let blocker = lane.run(move || released.recv());
         drop(lane.run(move || report.send("ran")));
         release.send(()).unwrap();

@@ -119,7 +119,8 @@ impl<'a, R: Read> BlockReader<'a, R> {
     }
 
     fn sentences(&mut self) -> Result<Vec<crate::doc::Sentence>, ReadError> {
-        let (mut sentences, mut bytes) = (Vec::new(), 0);
+        let mut sentences = Vec::new();
+        let mut bytes = 0;
         while let Some(sentence) = conllu::next_sentence(&mut self.lines)? {
             bytes += sentence.text.len();
             sentences.push(sentence);
@@ -132,7 +133,8 @@ impl<'a, R: Read> BlockReader<'a, R> {
     }
 
     fn records(&mut self, mut skip: impl FnMut(ReadError)) -> Result<Vec<Source>, ReadError> {
-        let (mut sources, mut bytes) = (Vec::new(), 0);
+        let mut sources = Vec::new();
+        let mut bytes = 0;
         loop {
             match self.lines.advance() {
                 Ok(true) if self.lines.record().is_empty() => {}

@@ -133,7 +133,9 @@ pub fn model_perplexity(
         Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::default() }.sentence_scores())?;
     let content =
         Content::Sentences(gold.iter().filter(|sentence| !sentence.words.is_empty()).cloned().collect());
-    let (mut total, mut words, mut impossible) = (0.0, 0, 0);
+    let mut total = 0.0;
+    let mut words = 0;
+    let mut impossible = 0;
     for likelihood in likelihoods(lane, &job, vec![Source::whole(None, content)])? {
         match likelihood.log_prob {
             Ok(log_prob) => (total, words) = (total + log_prob, words + likelihood.words),

@@ -20,7 +20,8 @@ where
     F: Fn(Vec<Part>) -> T + Clone + Send + 'static,
 {
     let segment = move |block: Result<Vec<Source>, E>| async move {
-        let (job, sources) = (job.clone(), block?);
+        let job = job.clone();
+        let sources = block?;
         let prepared = lane.run(move || Prepared::new(&job, sources)).await??;
         Ok::<_, E>(prepared.segment(lane).await?)
     };

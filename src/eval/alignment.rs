@@ -32,11 +32,13 @@ impl<'a> Flat<'a> {
     pub fn new(sentences: &'a [Sentence]) -> Self {
         let mut flat = Self::default();
         for sentence in sentences {
-            let (first, sentence_start) = (flat.words.len(), flat.characters.len());
+            let first = flat.words.len();
+            let sentence_start = flat.characters.len();
             for token in sentence.tokens() {
                 let start = flat.characters.len();
                 flat.characters.extend(token.form.split_whitespace());
-                let (extent, in_multiword) = ((start, flat.characters.len()), token.words.len() > 1);
+                let extent = (start, flat.characters.len());
+                let in_multiword = token.words.len() > 1;
                 flat.tokens.push(extent);
                 let words = sentence.words[token.words].iter();
                 flat.words.extend(words.map(|word| Placed {
@@ -66,10 +68,13 @@ pub fn align(gold: &Flat, system: &Flat) -> Result<Vec<[usize; 2]>, Mismatch> {
     if gold.characters != system.characters {
         let common = gold.characters.chars().zip(system.characters.chars()).take_while(|(a, b)| a == b);
         let at = common.map(|(character, _)| character.len_utf8()).sum();
-        let (gold, system) = (gold.excerpt(at), system.excerpt(at));
+        let gold = gold.excerpt(at);
+        let system = system.excerpt(at);
         return Err(Mismatch(format!("the texts differ: the gold file {gold}, where the system's {system}")));
     }
-    let (sides, mut next, mut pairs) = ([&gold.words[..], &system.words[..]], [0, 0], Vec::new());
+    let sides = [&gold.words[..], &system.words[..]];
+    let mut next = [0, 0];
+    let mut pairs = Vec::new();
     while let (Some(gold), Some(system)) = (sides[0].get(next[0]), sides[1].get(next[1])) {
         if gold.in_multiword || system.in_multiword {
             let start = pass_multiword_stretch(sides, &mut next);
@@ -102,7 +107,8 @@ pub fn align(gold: &Flat, system: &Flat) -> Result<Vec<[usize; 2]>, Mismatch> {
 /// Moves `next` past the shortest stretch that holds whole multiword tokens on both sides, and returns its start.
 fn pass_multiword_stretch(sides: [&[Placed]; 2], next: &mut [usize; 2]) -> [usize; 2] {
     let lead = usize::from(!sides[0][next[0]].in_multiword);
-    let ((start, mut end), other) = (sides[lead][next[lead]].token, &sides[1 - lead][next[1 - lead]]);
+    let (start, mut end) = sides[lead][next[lead]].token;
+    let other = &sides[1 - lead][next[1 - lead]];
     if !other.in_multiword && other.token.0 < start {
         next[1 - lead] += 1;
     }
@@ -131,7 +137,9 @@ fn common_subsequence<T: PartialEq>(gold: &[T], system: &[T]) -> Vec<[usize; 2]>
             lengths[g][s] = matched.max(lengths[g + 1][s]).max(lengths[g][s + 1]);
         }
     }
-    let (mut g, mut s, mut pairs) = (0, 0, Vec::new());
+    let mut g = 0;
+    let mut s = 0;
+    let mut pairs = Vec::new();
     while g < gold.len() && s < system.len() {
         if gold[g] == system[s] {
             pairs.push([g, s]);

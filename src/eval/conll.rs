@@ -66,11 +66,13 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
     }
     super::letter_case::check(gold, system, |sentence| sentence.words.iter().flat_map(|word| &word.upos))?;
     super::letter_case::check(gold, system, |sentence| sentence.words.iter().flat_map(|word| &word.deprel))?;
-    let (gold, system) = (Flat::new(gold), Flat::new(system));
+    let gold = Flat::new(gold);
+    let system = Flat::new(system);
     let pairs = align(&gold, &system)?;
     let mut gold_of = vec![None; system.words.len()];
     pairs.iter().for_each(|&[g, s]| gold_of[s] = Some(g));
-    let (gold_function_words, system_function_words) = (function_words(&gold), function_words(&system));
+    let gold_function_words = function_words(&gold);
+    let system_function_words = function_words(&system);
 
     type Agree<'a> = &'a dyn Fn(usize, usize) -> bool;
     let words = |g: usize, s: usize| (gold.words[g].word, system.words[s].word);
@@ -87,7 +89,8 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
         _ => false,
     };
     let attached: Agree = &|g, s| {
-        let (gold, system) = (&gold_function_words[g], &system_function_words[s]);
+        let gold = &gold_function_words[g];
+        let system = &system_function_words[s];
         let same =
             |(&g, &s): (&usize, &usize)| gold_of[s] == Some(g) && label(g, s) && upos(g, s) && feats(g, s);
         gold.len() == system.len() && gold.iter().zip(system).all(same)

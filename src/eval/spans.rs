@@ -33,8 +33,8 @@ pub fn score_brackets(
 ) -> Result<Report, Mismatch> {
     check_same_words(gold, system)?;
     letter_case::check(gold, system, |tree| tree.constituents.iter().flatten().map(|phrase| &phrase.label))?;
-    let (mut report, ignored) =
-        (Report::default(), ignored.iter().map(String::as_str).collect::<std::collections::HashSet<_>>());
+    let mut report = Report::default();
+    let ignored = ignored.iter().map(String::as_str).collect::<std::collections::HashSet<_>>();
     for (gold, system) in gold.iter().zip(system) {
         let keep: Vec<bool> = gold.words.iter().map(|word| !PUNCTUATION.contains(&word.tree_tag())).collect();
         let mut trees = [gold.clone(), system.clone()];

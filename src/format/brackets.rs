@@ -31,7 +31,8 @@ pub fn read_trees(reader: impl Read) -> Result<Vec<Tree>, ReadError> {
 }
 
 fn read_each(reader: impl Read, tagged: bool, mut take: impl FnMut(Tree)) -> Result<(), ReadError> {
-    let (mut lines, mut first_line) = (Lines::new(reader), 0);
+    let mut lines = Lines::new(reader);
+    let mut first_line = 0;
     let mut reader = TreeReader { builder: TreeBuilder::default(), tagged };
     while lines.advance()? {
         for piece in lines.record().split_whitespace().flat_map(|run| run.split_inclusive(['(', ')'])) {
@@ -123,7 +124,8 @@ fn write_laid_out(out: &mut String, sentence: &Sentence, indented: bool) {
         push_escaped(out, label);
     };
     let mut phrases = sentence.constituents.iter().flatten().peekable();
-    let (mut open_until, mut after_phrase) = (Vec::new(), false);
+    let mut open_until = Vec::new();
+    let mut after_phrase = false;
     out.push_str("(ROOT");
     for (id, word) in (1..).zip(&sentence.words) {
         while let Some(phrase) = phrases.next_if(|phrase| phrase.first == id) {

@@ -8,8 +8,11 @@ use super::{Lines, ReadError};
 use crate::doc::{Entity, Sentence, Word};
 
 pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
-    let (mut lines, mut sentences) = (Lines::new(reader), Vec::new());
-    let (mut words, mut entities, mut open) = (Vec::new(), Vec::<Entity>::new(), false);
+    let mut lines = Lines::new(reader);
+    let mut sentences = Vec::new();
+    let mut words = Vec::new();
+    let mut entities = Vec::<Entity>::new();
+    let mut open = false;
     loop {
         let more = lines.advance()?;
         let line = lines.row()?;

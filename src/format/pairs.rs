@@ -19,7 +19,8 @@ pub struct Pair {
 }
 
 pub fn read(reader: impl Read) -> Result<Vec<Pair>, ReadError> {
-    let (mut lines, mut pairs) = (Lines::new(reader), Vec::new());
+    let mut lines = Lines::new(reader);
+    let mut pairs = Vec::new();
     while lines.advance()? {
         if !lines.record().is_empty() {
             let pair: Pair = read_line(lines.record(), "`sentence_good` and `sentence_bad`")

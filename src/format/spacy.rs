@@ -62,11 +62,9 @@ impl<'a> Doc<'a> {
         let offset = OffsetUnit::Codepoint.converter(text, 0);
         let extent = |span: Range<usize>| Extent { start: offset(span.start), end: offset(span.end) };
         let any = |has: fn(&Word) -> bool| sentences.iter().flat_map(|sentence| &sentence.words).any(has);
-        let (tags, pos, morph) = (
-            any(|word| word.xpos.is_some()),
-            any(|word| word.upos.is_some()),
-            any(|word| word.feats.is_some()),
-        );
+        let tags = any(|word| word.xpos.is_some());
+        let pos = any(|word| word.upos.is_some());
+        let morph = any(|word| word.feats.is_some());
         let lemmas = any(|word| word.lemma.is_some());
         let trees = !sentences.is_empty() && !any(|word| word.head.is_none());
         let token = |id: usize,
@@ -87,12 +85,16 @@ impl<'a> Doc<'a> {
         let push_space = |tokens: &mut Vec<Token<'a>>, gap: Range<usize>| {
             let start = gap.start + usize::from(gap.start > 0 && text[gap.clone()].starts_with(' '));
             if start < gap.end {
-                let (id, values) = (tokens.len(), ["_SP", "SPACE", "", &text[start..gap.end], "dep"]);
+                let id = tokens.len();
+                let values = ["_SP", "SPACE", "", &text[start..gap.end], "dep"];
                 tokens.push(token(id, start..gap.end, values, id.checked_sub(1).unwrap_or(1)));
             }
         };
 
-        let (mut tokens, mut sents, mut constituents, mut end) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut tokens = Vec::new();
+        let mut sents = Vec::new();
+        let mut constituents = Vec::new();
+        let mut end = 0;
         let mut ents = None;
         for sentence in sentences {
             let in_text = |span: Range<usize>| sentence.start + span.start..sentence.start + span.end;
@@ -100,7 +102,8 @@ impl<'a> Doc<'a> {
                 .heads()
                 .and_then(|heads| depths(&heads))
                 .unwrap_or_else(|| vec![0; sentence.words.len()]);
-            let (mut token_of, mut attachments) = (Vec::new(), Vec::new());
+            let mut token_of = Vec::new();
+            let mut attachments = Vec::new();
             // Words that share a span are no slices of their token. The highest of them stands for it.
             for group in sentence.words.chunk_by(|a, b| a.span == b.span) {
                 let indices = token_of.len()..token_of.len() + group.len();
@@ -112,7 +115,8 @@ impl<'a> Doc<'a> {
                 let [tag, upos, feats, lemma, dep] =
                     [&word.xpos, &word.upos, &word.feats, &word.lemma, &word.deprel]
                         .map(|value| value.as_deref().unwrap_or(""));
-                let (id, dep) = (tokens.len(), if word.head == Some(0) { "ROOT" } else { dep });
+                let id = tokens.len();
+                let dep = if word.head == Some(0) { "ROOT" } else { dep };
                 token_of.extend(std::iter::repeat_n(id, group.len()));
                 attachments.extend(word.head.filter(|&head| trees && head > 0).map(|head| (id, head)));
                 tokens.push(token(id, span, [tag, upos, feats, lemma, dep], id));

@@ -44,7 +44,8 @@ fn verb_form(tag: &str) -> Option<&'static str> {
 impl Annotation {
     pub fn apply(&self, sentence: &Sentence) -> Tree {
         let tree = sentence.to_tree();
-        let (mut parents, mut below) = (vec![None; tree.nodes.len()], Vec::<Below>::new());
+        let mut parents = vec![None; tree.nodes.len()];
+        let mut below = Vec::<Below>::new();
         for (index, node) in tree.nodes.iter().enumerate() {
             node.child_nodes().for_each(|child| parents[child] = Some(index));
             let only_phrase = node
@@ -60,7 +61,8 @@ impl Annotation {
                 }),
             });
         }
-        let (mut annotated, mut moved) = (Tree::default(), Vec::new());
+        let mut annotated = Tree::default();
+        let mut moved = Vec::new();
         for (index, node) in tree.nodes.iter().enumerate() {
             let mut label = node.label.clone();
             if let Some(parent) = parents[index].map(|parent| &tree.nodes[parent]) {
@@ -121,7 +123,8 @@ fn tag_split(tag: &str, word: &str, parent: &Node) -> Option<Text> {
 }
 
 fn phrase_splits(tree: &Tree, node: &Node, below: Below) -> [Option<&'static str>; 5] {
-    let (children, label) = (node.child_nodes().map(|child| &tree.nodes[child]), node.label.as_str());
+    let children = node.child_nodes().map(|child| &tree.nodes[child]);
+    let label = node.label.as_str();
     [
         below.verb_form,
         (label == "NP" && children.clone().last().is_some_and(|last| last.label == "POS"))

@@ -90,7 +90,8 @@ impl<W: Semiring> Chart<W> {
     }
 
     fn add_row(&mut self, symbol: u32, length: usize) -> usize {
-        let (start, [shortest, longest]) = (self.cells.len(), self.lengths[symbol as usize]);
+        let start = self.cells.len();
+        let [shortest, longest] = self.lengths[symbol as usize];
         self.cells.resize(start + self.stored_width(length), W::zero());
         self.starts[symbol as usize * (self.words + 1) + length] =
             u32::try_from(start).expect("the budget bounds a chart");
@@ -119,8 +120,8 @@ impl<W: Semiring> Chart<W> {
     #[inline(always)]
     pub fn pass(&mut self, from: u32, to: u32, length: usize, weight: &W) {
         let Some(source) = self.start(from, length).filter(|_| !weight.is_zero()) else { return };
-        let (target, width) =
-            (self.start(to, length).unwrap_or_else(|| self.add_row(to, length)), self.width(length));
+        let target = self.start(to, length).unwrap_or_else(|| self.add_row(to, length));
+        let width = self.width(length);
         let [target, source] = self
             .cells
             .get_disjoint_mut([target..target + width, source..source + width])
@@ -139,7 +140,8 @@ impl<W: Semiring> Chart<W> {
     /// Sets `sums` to the weights of the two children side by side. False if they never are.
     #[inline(always)]
     pub fn join(&self, children: [u32; 2], length: usize, sums: &mut [W]) -> bool {
-        let (splits, mut joined) = (self.splits(children, length), false);
+        let splits = self.splits(children, length);
+        let mut joined = false;
         for split in *splits.start()..splits.end() + 1 {
             if let (Some(left), Some(right)) =
                 (self.row(children[0], split), self.row(children[1], length - split))

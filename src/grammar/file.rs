@@ -32,7 +32,8 @@ fn level_names(level: usize) -> [String; 3] {
 impl Grammar {
     /// `None` for a grammar that came from text, and can go back to it.
     pub fn to_file(&self) -> Option<Vec<u8>> {
-        let (rules, mut tensors) = (&self.rules, Tensors::default());
+        let rules = &self.rules;
+        let mut tensors = Tensors::default();
         let header = Header {
             nonterminals: rules.nonterminals.list.clone(),
             terminals: rules.terminals.list.clone(),
@@ -54,7 +55,8 @@ impl Grammar {
             &rules.list.iter().map(|rule| rule.probability as f32).collect::<Vec<_>>(),
         );
         for (index, level) in self.levels.iter().enumerate() {
-            let ([entries, children, weights], mut values) = (level_names(index), Vec::new());
+            let [entries, children, weights] = level_names(index);
+            let mut values = Vec::new();
             for (rule, entries) in rules.list.iter().zip(&level.entries) {
                 entries.iter().for_each(|entry| {
                     values.extend_from_slice(&entry.weights[..level.sizes[rule.left as usize].into()])
@@ -109,10 +111,8 @@ impl Grammar {
             && children.iter().all(|&child| usize::from(child) < MAX_SUBCATEGORIES);
         (sized && acyclic && in_range && counts.len() == self.rules.list.len()).then_some(())?;
         let mut entry = |rule: &Rule| {
-            let (size, mut entry) = (
-                sizes[rule.left as usize].into(),
-                Entry { children: children.split_off(..2)?.try_into().ok()?, weights: ZEROS },
-            );
+            let size = sizes[rule.left as usize].into();
+            let mut entry = Entry { children: children.split_off(..2)?.try_into().ok()?, weights: ZEROS };
             entry.weights[..size].copy_from_slice(weights.split_off(..size)?);
             Some(entry)
         };

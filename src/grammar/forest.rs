@@ -67,8 +67,8 @@ impl<'a, W: Semiring> Inside<'a, W> {
         }
         let one = W::one();
         for &production in &self.normal.by_parent[item.symbol as usize] {
-            let (weight, empty) =
-                (&self.weights.productions[production], |symbol: u32| &self.weights.empty[symbol as usize]);
+            let weight = &self.weights.productions[production];
+            let empty = |symbol: u32| &self.weights.empty[symbol as usize];
             let cell = |symbol, length, start| self.chart.row(symbol, length).map(|row| &row[start]);
             let whole = |symbol| {
                 if item.length == 0 { Some(empty(symbol)) } else { cell(symbol, item.length, item.start) }

@@ -61,7 +61,9 @@ fn head_child(label: &str, children: &[(&str, usize)]) -> usize {
 /// Sets each phrase's head, and returns each word's.
 pub fn add_heads(sentence: &mut Sentence) -> Vec<usize> {
     let tree = sentence.to_tree();
-    let (mut heads, mut head_words, mut phrase_heads) = (Vec::new(), Vec::<usize>::new(), Vec::new());
+    let mut heads = Vec::new();
+    let mut head_words = Vec::<usize>::new();
+    let mut phrase_heads = Vec::new();
     for node in &tree.nodes {
         if node.word().is_some() {
             heads.push(0);

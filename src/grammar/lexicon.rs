@@ -79,7 +79,8 @@ impl Lexicon {
 
     /// A known word borrows a little from its class, so that it can take a tag that it never had in the treebank.
     pub fn token(&self, rules: &Rules, word: &str, starts_sentence: bool) -> Token {
-        let (mut own, mut class) = (rules.terminals.get(word), None);
+        let mut own = rules.terminals.get(word);
+        let mut class = None;
         if !self.class_weights.is_empty() {
             let word = listed_form(word);
             let lowered = || {

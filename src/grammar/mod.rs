@@ -137,7 +137,8 @@ impl Grammar {
 
     /// Why a sentence of this length is refused.
     pub fn over_budget(&self, words: usize, counting: bool) -> Option<String> {
-        let (size, symbols) = (self.normal.size(), self.normal.symbols);
+        let size = self.normal.size();
+        let symbols = self.normal.symbols;
         let counted = if counting { format!(", times {COUNTING_COST} for `count`,") } else { String::new() };
         let reason = if self.work(words, counting) > WORK_BUDGET {
             format!(

@@ -108,7 +108,8 @@ impl Normal {
 
     /// Rules that start alike share their added symbols.
     fn binarise(&mut self, rules: &Rules) {
-        let (mut prefixes, mut wrapped) = (FxHashMap::default(), FxHashMap::default());
+        let mut prefixes = FxHashMap::default();
+        let mut wrapped = FxHashMap::default();
         for (number, rule) in rules.list.iter().enumerate().filter(|(_, rule)| rule.probability > 0.0) {
             if let [Symbol::Terminal(word)] = rule.right[..] {
                 self.words[word as usize].push(WordRule { symbol: rule.left, source: Some(number) });
@@ -148,7 +149,8 @@ impl Normal {
 
     /// Which symbols can be rewritten as nothing but those `given`.
     fn derivable(&self, mut given: Vec<u32>) -> Vec<bool> {
-        let (mut uses, mut missing) = (vec![Vec::new(); self.symbols], Vec::new());
+        let mut uses = vec![Vec::new(); self.symbols];
+        let mut missing = Vec::new();
         for (number, production) in self.productions.iter().enumerate() {
             production.children.iter().flatten().for_each(|&child| uses[child as usize].push(number));
             missing.push(production.children.iter().flatten().count());
@@ -166,7 +168,8 @@ impl Normal {
     }
 
     fn group_units(&mut self) {
-        let (nullable, mut units) = (self.derivable(Vec::new()), Vec::new());
+        let nullable = self.derivable(Vec::new());
+        let mut units = Vec::new();
         for (production, &Production { parent, children: [left, right], .. }) in
             self.productions.iter().enumerate()
         {
@@ -190,10 +193,8 @@ impl Normal {
             });
         }
         for unit in units {
-            let (number, inner) = (
-                group_of[unit.parent as usize],
-                group_of[unit.parent as usize] == group_of[unit.child as usize],
-            );
+            let number = group_of[unit.parent as usize];
+            let inner = group_of[unit.parent as usize] == group_of[unit.child as usize];
             if inner { &mut self.groups[number].inner } else { &mut self.groups[number].entering }.push(unit);
         }
         self.groups.retain(|group| !group.entering.is_empty() || !group.inner.is_empty());

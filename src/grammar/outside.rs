@@ -16,7 +16,9 @@ pub struct Outside<'a> {
 impl<'a> Outside<'a> {
     /// The sentence must have words and a parse.
     pub fn new(inside: &'a Inside<'a, Probability>, start: u32) -> Self {
-        let (Inside { normal, weights, .. }, words, one) = (inside, inside.tokens.len(), Probability::one());
+        let Inside { normal, weights, .. } = inside;
+        let words = inside.tokens.len();
+        let one = Probability::one();
         let mut chart = Chart::new(normal.symbols, words);
         chart.add_to_cell(start, words, 0, &one, &one);
         vectorized!({
@@ -24,8 +26,9 @@ impl<'a> Outside<'a> {
                 weights.open(normal, &mut chart, length);
                 let mut above = vec![Probability::zero(); chart.width(length)];
                 for pair in &normal.pairs {
-                    let ([left, right], splits, mut used) =
-                        (pair.children, inside.chart.splits(pair.children, length), false);
+                    let [left, right] = pair.children;
+                    let splits = inside.chart.splits(pair.children, length);
+                    let mut used = false;
                     for &(parent, production) in pair.parents.iter().filter(|_| !splits.is_empty()) {
                         if let Some(row) = chart.row(parent, length) {
                             if !std::mem::replace(&mut used, true) {

@@ -61,7 +61,8 @@ impl Grammar {
     /// The grammar is matched against `words`, and the trees show `leaves` in their place.
     pub fn parse(&self, words: &[&str], leaves: &[&str], query: Query) -> Result<Answer, GrammarError> {
         self.check()?;
-        let (tokens, start) = (self.lexicon.tokens(&self.rules, words), self.rules.start);
+        let tokens = self.lexicon.tokens(&self.rules, words);
+        let start = self.rules.start;
         let mut answer = Answer { count: query.count.then(Count::zero), ..Answer::default() };
         let unknown: BTreeSet<_> =
             words.iter().zip(&tokens).filter(|(_, token)| token.is_empty()).map(|(word, _)| word).collect();
@@ -105,8 +106,8 @@ impl Grammar {
         let inside = Inside::new(&self.normal, self.weights(&self.best)?, tokens);
         answer.reason = self.why_not(&inside);
         if answer.reason.is_none() {
-            let (goal, max_nodes) =
-                (inside.whole(self.rules.start), MAX_NODES_FOR_A_WORD * (tokens.len() + 1));
+            let goal = inside.whole(self.rules.start);
+            let max_nodes = MAX_NODES_FOR_A_WORD * (tokens.len() + 1);
             let Some(found) = derivations(&inside, goal, limit, max_nodes) else {
                 answer.reason =
                     Some(format!("a tree has more than {MAX_NODES_FOR_A_WORD} nodes for each word"));
@@ -168,7 +169,8 @@ impl Grammar {
 
     /// Builds a tree from each node's symbol, number of children and word, in pre-order.
     pub(super) fn tree<'a>(&self, nodes: impl Iterator<Item = (u32, usize, Option<&'a str>)>) -> Tree {
-        let (mut builder, mut open) = (TreeBuilder::default(), Vec::<(usize, bool)>::new());
+        let mut builder = TreeBuilder::default();
+        let mut open = Vec::<(usize, bool)>::new();
         for (symbol, children, word) in nodes {
             open.last_mut().into_iter().for_each(|parent| parent.0 -= 1);
             let label = self.label(symbol);

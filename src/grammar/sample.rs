@@ -56,9 +56,10 @@ impl Grammar {
                 by_left[rule.left as usize].push(number);
             }
         }
-        let (random, patience) = (Xoshiro256PlusPlus::seed_from_u64(sampling.seed), sampling.patience());
-        let (mut sampler, mut samples) =
-            (Sampler { grammar: self, by_left, choices: FxHashMap::default(), random, patience }, Vec::new());
+        let random = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
+        let patience = sampling.patience();
+        let mut sampler = Sampler { grammar: self, by_left, choices: FxHashMap::default(), random, patience };
+        let mut samples = Vec::new();
         while samples.len() < sampling.sentences {
             sampler.patience = sampler.patience.checked_sub(1)?;
             samples.extend(sampler.attempt(sampling.max_words));
@@ -69,7 +70,8 @@ impl Grammar {
 
 impl Sampler<'_> {
     fn choose(&mut self, symbol: u32, subcategory: u8) -> Option<Choice> {
-        let (grammar, rules) = (self.grammar, &self.by_left[symbol as usize]);
+        let grammar = self.grammar;
+        let rules = &self.by_left[symbol as usize];
         let (choices, weights) = self.choices.entry((symbol, subcategory)).or_insert_with(|| {
             let (choices, weights): (Vec<Choice>, Vec<f64>) = match grammar.levels.last() {
                 None if grammar.rules.probabilistic => {
@@ -93,9 +95,11 @@ impl Sampler<'_> {
     }
 
     fn attempt(&mut self, max_words: usize) -> Option<Sample> {
-        let (grammar, rules) = (self.grammar, &self.grammar.rules);
-        let (mut pending, mut nodes, mut words) =
-            (vec![(Symbol::Nonterminal(rules.start), 0)], Vec::new(), Vec::new());
+        let grammar = self.grammar;
+        let rules = &self.grammar.rules;
+        let mut pending = vec![(Symbol::Nonterminal(rules.start), 0)];
+        let mut nodes = Vec::new();
+        let mut words = Vec::new();
         while let Some((symbol, subcategory)) = pending.pop() {
             match symbol {
                 Symbol::Terminal(word) => {

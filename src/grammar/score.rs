@@ -47,7 +47,8 @@ impl Grammar {
 
     /// A tree in the grammar's own symbols, as a graph with one edge at each node.
     pub fn graph_of(&self, tree: &Tree) -> Result<Graph, String> {
-        let (mut graph, mut position) = (Graph::default(), 0);
+        let mut graph = Graph::default();
+        let mut position = 0;
         for (index, node) in tree.nodes.iter().enumerate() {
             let symbol = self.rules.nonterminals.get(&node.label);
             let parts = match node.word() {

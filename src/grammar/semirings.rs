@@ -121,7 +121,8 @@ impl Semiring for Probability {
 
     #[inline(always)]
     fn add_product(&mut self, left: &Self, right: &Self) {
-        let (mantissa, exponent) = (left.mantissa * right.mantissa, left.exponent + right.exponent);
+        let mantissa = left.mantissa * right.mantissa;
+        let exponent = left.exponent + right.exponent;
         let top = self.exponent.max(exponent);
         *self = Self::new(
             self.mantissa * power_of_two(self.exponent - top) + mantissa * power_of_two(exponent - top),

@@ -128,7 +128,8 @@ fn list(
     item: (u32, usize, usize),
     above: &[(u32, usize, usize)],
 ) -> Option<Vec<Listed>> {
-    let ((symbol, start, end), mut trees) = (item, Vec::new());
+    let (symbol, start, end) = item;
+    let mut trees = Vec::new();
     if above.contains(&item) {
         return None;
     }
@@ -158,10 +159,8 @@ fn list(
                                 list(rules, words, (child, at, stop), &[above, &[item]].concat())?
                                     .into_iter()
                                     .map(|tree| {
-                                        let (rules, spans) = (
-                                            [&before.rules[..], &tree.rules].concat(),
-                                            [&before.spans[..], &tree.spans].concat(),
-                                        );
+                                        let rules = [&before.rules[..], &tree.rules].concat();
+                                        let spans = [&before.spans[..], &tree.spans].concat();
                                         (
                                             stop,
                                             Listed {
@@ -224,7 +223,8 @@ proptest! {
     #[test]
     fn random_grammars_agree_with_listing_every_tree(text in grammars(), words in prop::collection::vec(prop::sample::select(&["x", "y"][..]), 1..4)) {
         let grammar = Grammar::from_text(&text).unwrap();
-        let (mut trees, answer) = (list(&grammar.rules, &words, (0, 0, words.len()), &[]).unwrap(), grammar.parse(&words, &words, ALL).unwrap());
+        let mut trees = list(&grammar.rules, &words, (0, 0, words.len()), &[]).unwrap();
+        let answer = grammar.parse(&words, &words, ALL).unwrap();
         trees.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         prop_assert_eq!((answer.count, answer.parses.len(), answer.reason.is_some()), (exactly(trees.len()), trees.len().min(8), trees.is_empty()));
         for (index, (parse, ranked)) in answer.parses.iter().zip(&trees).enumerate() {

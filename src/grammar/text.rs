@@ -14,7 +14,9 @@ struct Reader {
 
 pub fn read(text: &str) -> Result<Rules, GrammarError> {
     let mut reader = Reader { rules: Rules::default(), start: None, first_lines: [None; 2] };
-    let (mut joined, mut first, mut last) = (String::new(), 1, 1);
+    let mut joined = String::new();
+    let mut first = 1;
+    let mut last = 1;
     for (number, line) in
         (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(|line| without_bom(line).trim()))
     {
@@ -83,7 +85,8 @@ impl Reader {
             nonterminal(text).ok_or_else(|| format!("expected a nonterminal, found `{}`", excerpt(text)))?;
         let mut rest = rest.strip_prefix("->").ok_or_else(|| format!("expected `->` after `{left}`"))?;
         let left = self.rules.nonterminals.add(short(left)?);
-        let (mut right, mut probability) = (Vec::new(), None);
+        let mut right = Vec::new();
+        let mut probability = None;
         loop {
             rest = rest.trim_start();
             match rest.chars().next() {
@@ -152,7 +155,8 @@ impl Reader {
             .iter()
             .find(|rule| rules.probabilistic && (totals[rule.left as usize] - 1.0).abs() >= 0.01)
         {
-            let (name, total) = (rules.name(rule.left), totals[rule.left as usize] as f32);
+            let name = rules.name(rule.left);
+            let total = totals[rule.left as usize] as f32;
             return error(rule.line, format!("the probabilities for `{name}` add up to {total}, not 1"));
         }
         if let Some((name, line)) = self.start {

@@ -81,9 +81,8 @@ impl EntityScores {
 
     /// Gives each entity the probability that exactly its words are one entity of its kind.
     fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
-        let (size, total) = (self.transitions.size(), |emissions: &[f64]| {
-            Chain::new(emissions, &self.transitions).log_partition()
-        });
+        let size = self.transitions.size();
+        let total = |emissions: &[f64]| Chain::new(emissions, &self.transitions).log_partition();
         let all = if entities.is_empty() { 0.0 } else { total(&self.emissions) };
         for entity in entities {
             let begins = 1 + 2 * kinds.iter().position(|kind| *kind == entity.label).unwrap_or_default();
@@ -116,7 +115,8 @@ mod tests {
             steps in prop::collection::vec(-1.0..1.0f64, 25),
             bonus in 0.0..12.0f64,
         ) {
-            let (kinds, mut transitions) = (["A".into(), "B".into()], Scores::filled(5, 0.0));
+            let kinds = ["A".into(), "B".into()];
+            let mut transitions = Scores::filled(5, 0.0);
             (0..25).for_each(|cell| transitions[[cell / 5, cell % 5]] = steps[cell]);
             emissions.iter_mut().step_by(5).for_each(|outside| *outside += bonus);
             let legal = |tags: &[usize; 4]| (0..4).all(|at| !goes_on(tags[at]) || (at > 0 && tags[at - 1].div_ceil(2) == tags[at] / 2));

@@ -56,7 +56,8 @@ pub struct Stretch<'a> {
 
 impl Network {
     pub fn load(tensors: &Tensors) -> Result<Self, TensorError> {
-        let (header, mut layout): (Header, _) = (tensors.json(NAME)?, Layout::default());
+        let header: Header = tensors.json(NAME)?;
+        let mut layout = Layout::default();
         let fits = |subwords: &Subwords| {
             subwords.shape.causal && (header.first_piece as usize) < subwords.shape.pieces
         };
@@ -71,7 +72,8 @@ impl Network {
     }
 
     pub fn pieces(&self, sentence: &Sentence) -> Pieces {
-        let (mut ids, mut ends) = (Vec::new(), Vec::with_capacity(sentence.words.len()));
+        let mut ids = Vec::new();
+        let mut ends = Vec::with_capacity(sentence.words.len());
         if self.header.by_word {
             for word in &sentence.words {
                 ids.extend(self.subwords.split(&plain_word(&word.form)));
@@ -80,8 +82,9 @@ impl Network {
         } else {
             let (text, bytes) = single_spaced(sentence);
             ids = self.subwords.split(&text);
-            let (mut lengths, mut whole, mut passed) =
-                (ids.iter().map(|&piece| self.subwords.length(piece) as f32).peekable(), 0.0, 0.0);
+            let mut lengths = ids.iter().map(|&piece| self.subwords.length(piece) as f32).peekable();
+            let mut whole = 0.0;
+            let mut passed = 0.0;
             for end in bytes {
                 while let Some(length) = lengths.next_if(|length| passed + length <= end) {
                     (whole, passed) = (whole + 1.0, passed + length);
@@ -103,7 +106,9 @@ impl Network {
 
     /// The states; the rows that predict the scored pieces; and those pieces.
     pub fn encode<B: Backend>(&self, nn: &mut B, stretches: &[Stretch]) -> (B::Rows, Vec<usize>, Vec<u32>) {
-        let (mut windows, mut rows, mut pieces) = (Windows::default(), Vec::new(), Vec::new());
+        let mut windows = Windows::default();
+        let mut rows = Vec::new();
+        let mut pieces = Vec::new();
         for &Stretch { context, scored } in stretches {
             rows.extend((windows.rows() + context.len()..).take(scored.len()));
             pieces.extend(scored);
@@ -116,10 +121,13 @@ impl Network {
 /// The text with one space wherever it has white space between tokens, and the byte at which each word ends.
 /// The words of a multiword token share it by their lengths.
 fn single_spaced(sentence: &Sentence) -> (String, Vec<f32>) {
-    let (mut text, mut ends, mut last_end) = (String::new(), Vec::new(), 0);
+    let mut text = String::new();
+    let mut ends = Vec::new();
+    let mut last_end = 0;
     for token in sentence.tokens() {
         text.extend((std::mem::replace(&mut last_end, token.span.end) < token.span.start).then_some(' '));
-        let (lengths, mut passed) = (sentence.words[token.words].iter().map(|word| word.form.len()), 0);
+        let lengths = sentence.words[token.words].iter().map(|word| word.form.len());
+        let mut passed = 0;
         let total = lengths.clone().sum::<usize>().max(1) as f32;
         for length in lengths {
             passed += length;
@@ -143,8 +151,8 @@ impl LanguageModel {
 
     /// Of every scored piece, end to end.
     fn surprisals(&self, stretches: &[Stretch]) -> Vec<f32> {
-        let ((states, rows, pieces), mut surprisals) =
-            (self.network.encode(&mut &self.weights, stretches), Vec::new());
+        let (states, rows, pieces) = self.network.encode(&mut &self.weights, stretches);
+        let mut surprisals = Vec::new();
         for (rows, pieces) in rows.chunks(PASS_ROWS).zip(pieces.chunks(PASS_ROWS)) {
             let chosen = (&self.weights).gather(&states, rows, 1);
             let mut scores = (&self.weights).linear(&chosen, self.network.output, Activation::Identity);

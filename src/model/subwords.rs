@@ -90,7 +90,8 @@ mod tests {
     #[test]
     fn a_huge_id_is_refused_before_it_fills_the_memory() {
         let file = include_bytes!("../../tests/fixtures/version-2/language.model");
-        let (mut tensors, [_, name]) = (Tensors::parse(&file[..].into()).unwrap(), names("language_model"));
+        let mut tensors = Tensors::parse(&file[..].into()).unwrap();
+        let [_, name] = names("language_model");
         let mut tokenizer: Value = tensors.json(&name).unwrap();
         tokenizer["model"]["vocab"]["a"] = u32::MAX.into();
         tensors.insert_json(&name, &tokenizer);

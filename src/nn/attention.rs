@@ -37,10 +37,12 @@ impl Pairs<'_> {
     /// Each row gets a whole number of vectors; the columns past `right`'s rows mean nothing. The scores lack their
     /// biases, which are returned as one line: those of a row start as far from the last row's as the row is.
     fn write_products(&self, out: (&mut [f32], usize)) -> Matrix {
-        let (rows, right) = (self.left.rows, padded_transpose(self.right));
+        let rows = self.left.rows;
+        let right = padded_transpose(self.right);
         SmallProduct { out, a: self.left, b: right.whole(), scale: self.scale(), accumulate: false }
             .dispatch();
-        let (mut line, first) = (Matrix::scratch(1, rows + right.cols()), self.bias_index(rows - 1, 0));
+        let mut line = Matrix::scratch(1, rows + right.cols());
+        let first = self.bias_index(rows - 1, 0);
         let clipped = (rows - 1).saturating_sub(self.right_start + self.bias.len() / 2);
         let (before, rest) = line.data_mut().split_at_mut(clipped);
         let (near, after) = rest.split_at_mut(rest.len().min(self.bias.len() - first));
@@ -51,7 +53,8 @@ impl Pairs<'_> {
     }
 
     fn write(&self, (out, stride): (&mut [f32], usize)) {
-        let (line, rows) = (self.write_products((out, stride)), self.left.rows);
+        let line = self.write_products((out, stride));
+        let rows = self.left.rows;
         vectorized!({
             for row in 0..rows {
                 let biases = line.data()[rows - 1 - row..][..line.cols() - rows].as_chunks::<LANES>().0;
@@ -82,10 +85,13 @@ impl SimdOp for ColumnSoftmax<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) {
-        let (ops, rows, cols) = (isa.f32(), self.scores.rows(), self.scores.cols());
+        let ops = isa.f32();
+        let rows = self.scores.rows();
+        let cols = self.scores.cols();
         let scores = self.scores.data_mut();
         for col in (0..cols).step_by(ops.len()) {
-            let (mut top, mut total) = (ops.splat(f32::MIN), ops.zero());
+            let mut top = ops.splat(f32::MIN);
+            let mut total = ops.zero();
             for (row, biases) in scores
                 .chunks_exact_mut(cols)
                 .zip(self.line[col..][..rows - 1 + ops.len()].windows(ops.len()).rev())
@@ -116,10 +122,12 @@ fn weight_of<I: Isa>(isa: I, shortfall: I::F32) -> I::F32 {
         [0.001_333_356, 0.009_618_129, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0];
     /// Adding this leaves a number's nearest integer in its low bits.
     const ROUND: f32 = (3 << 22) as f32;
-    let (ops, ints) = (isa.f32(), isa.i32());
+    let ops = isa.f32();
+    let ints = isa.i32();
     let power = ops.mul(ops.max(shortfall, ops.splat(-50.0)), ops.splat(std::f32::consts::LOG2_E));
     let whole = ops.add(power, ops.splat(ROUND));
-    let (rest, mut series) = (ops.sub(power, ops.sub(whole, ops.splat(ROUND))), ops.splat(SERIES[0]));
+    let rest = ops.sub(power, ops.sub(whole, ops.splat(ROUND)));
+    let mut series = ops.splat(SERIES[0]);
     for term in &SERIES[1..] {
         series = ops.mul_add(series, rest, ops.splat(*term));
     }
@@ -196,7 +204,8 @@ pub(super) fn for_each_tile(
             };
             for start in keys.clone().step_by(QUERY_TILE) {
                 let queries = start..keys.end.min(start + QUERY_TILE);
-                let (left, right) = (block(&keys, 1), block(&queries, 0));
+                let left = block(&keys, 1);
+                let right = block(&queries, 0);
                 let pairs = Pairs { left, right, right_start: start - keys.start, bias: bias.row(head) };
                 visit(Tile { head, values: block(&keys, 2), keys: keys.clone(), queries, columns, pairs });
             }
@@ -231,12 +240,15 @@ mod tests {
     #[test]
     fn attention_matches_the_definition() {
         let wave = |count: usize| (0..count).map(|index| (index as f32 * 0.37).sin()).collect::<Vec<_>>();
-        let (input, bias) = (Matrix::from_slice(73, 96, &wave(73 * 96)), Matrix::from_slice(2, 5, &wave(10)));
+        let input = Matrix::from_slice(73, 96, &wave(73 * 96));
+        let bias = Matrix::from_slice(2, 5, &wave(10));
         let sequences: Sequences = [3, 70].into_iter().collect();
         let output = attend(&input, &bias, &sequences);
         for rows in sequences.iter() {
             for (query, col) in rows.clone().flat_map(|query| (0..32).map(move |col| (query, col))) {
-                let (head, mut total, mut mixed) = (col / 16, 0.0, 0.0);
+                let head = col / 16;
+                let mut total = 0.0;
+                let mut mixed = 0.0;
                 for key in rows.clone() {
                     let part = |row: usize, start: usize| &input.row(row)[start + head * 16..][..16];
                     let distance = (query as isize - key as isize).clamp(-2, 2);

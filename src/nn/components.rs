@@ -5,7 +5,8 @@ use crate::simd;
 
 /// The rows in a basis of their `count` widest directions, scaled to a mean square of one.
 pub fn principal_components(mut vectors: Matrix, count: usize) -> Matrix {
-    let (rows, width) = (vectors.rows(), vectors.cols());
+    let rows = vectors.rows();
+    let width = vectors.cols();
     let mut total = vec![0.0; width];
     (0..rows).for_each(|row| simd::add_to(&mut total, vectors.row(row)));
     for (value, total) in vectors.data_mut().iter_mut().zip(total.iter().cycle()) {

@@ -34,7 +34,8 @@ impl SimdUnaryOp<f32> for Derivative {
 
         let ops = isa.f32();
         // Further out it is flat, and its terms would be denormal numbers, which are slow.
-        let (x, half) = (ops.clamp(x, ops.splat(-6.0), ops.splat(6.0)), ops.splat(0.5));
+        let x = ops.clamp(x, ops.splat(-6.0), ops.splat(6.0));
+        let half = ops.splat(0.5);
         let below =
             ops.mul_add(rten_vecmath::Erf::apply(isa, ops.mul(x, ops.splat(FRAC_1_SQRT_2))), half, half);
         let density = rten_vecmath::Exp::apply(isa, ops.mul(ops.mul(x, x), ops.splat(-0.5)));

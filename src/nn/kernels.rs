@@ -53,7 +53,8 @@ impl SimdOp for Moments<'_> {
     /// Three loops, so that no row waits for its own sums.
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) {
-        let (Self { values, moments, epsilon }, ops) = (self, isa.f32());
+        let Self { values, moments, epsilon } = self;
+        let ops = isa.f32();
         let cols = (values.len() / moments.len().max(1)).max(LANES);
         assert!(cols.is_multiple_of(LANES));
         let share = (cols as f32).recip();
@@ -96,8 +97,11 @@ impl SimdOp for Normalisation<'_> {
     fn eval<I: Isa>(self, isa: I) -> Matrix {
         /// These stay in the nearest cache from their moments to their results.
         const ROWS: usize = 16;
-        let (Self { input, gain, bias, epsilon }, ops) = (self, isa.f32());
-        let (mut out, cols, lanes) = (Matrix::scratch(input.rows(), input.cols()), input.cols(), ops.len());
+        let Self { input, gain, bias, epsilon } = self;
+        let ops = isa.f32();
+        let mut out = Matrix::scratch(input.rows(), input.cols());
+        let cols = input.cols();
+        let lanes = ops.len();
         for (values, out) in input.data().chunks(ROWS * cols).zip(out.data_mut().chunks_mut(ROWS * cols)) {
             let moments = &mut [(0.0, 0.0); ROWS][..values.len() / cols];
             Moments { values, moments, epsilon }.eval(isa);
@@ -158,17 +162,20 @@ impl Convolution<'_> {
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
     fn by<I: Isa, const VECTORS: usize>(self, isa: I) -> Matrix {
-        let (Self { input, kernel, sequences }, ops) = (self, isa.f32());
-        let (mut out, cols, group) =
-            (Matrix::scratch(input.rows(), input.cols()), input.cols(), VECTORS * ops.len());
-        let (inputs, weights) = (input.data(), kernel.data());
+        let Self { input, kernel, sequences } = self;
+        let ops = isa.f32();
+        let mut out = Matrix::scratch(input.rows(), input.cols());
+        let cols = input.cols();
+        let group = VECTORS * ops.len();
+        let inputs = input.data();
+        let weights = kernel.data();
         for sequence in sequences.iter() {
             for row in sequence.clone() {
                 for (col, out) in (0..).step_by(group).zip(out.row_mut(row).chunks_exact_mut(group)) {
                     let mut sums = [ops.zero(); VECTORS];
                     for (tap, source) in taps(kernel, row, &sequence) {
-                        let (values, weights) =
-                            (&inputs[source * cols + col..][..group], &weights[tap * cols + col..][..group]);
+                        let values = &inputs[source * cols + col..][..group];
+                        let weights = &weights[tap * cols + col..][..group];
                         for vector in 0..VECTORS {
                             let at = vector * ops.len();
                             sums[vector] =

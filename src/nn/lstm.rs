@@ -30,7 +30,8 @@ pub(super) fn run(
     sequences: &Sequences,
     reversed: bool,
 ) -> (Matrix, Run) {
-    let (width, mut steps) = (input.cols() / 4, Vec::<Vec<_>>::new());
+    let width = input.cols() / 4;
+    let mut steps = Vec::<Vec<_>>::new();
     for rows in sequences.iter() {
         steps.resize(steps.len().max(rows.len()), Vec::new());
         let row = |time: usize| if reversed { rows.end - 1 - time } else { rows.start + time };
@@ -60,7 +61,8 @@ pub(super) fn run(
             simd::add_products(states.row_mut(row), &open[2 * width..], squashed.row(row));
         }
     }
-    let (mut winners, mut largest) = (Vec::new(), Vec::new());
+    let mut winners = Vec::new();
+    let mut largest = Vec::new();
     for (rows, unit) in sequences.iter().flat_map(|rows| (0..width).map(move |unit| (rows.clone(), unit))) {
         let value = |row: usize| states.data()[row * width + unit];
         let winner = rows.max_by(|&a, &b| value(a).total_cmp(&value(b))).expect("no sequence is empty");
@@ -77,22 +79,22 @@ pub(super) fn run(
 impl Run {
     /// The slope by every position's gates. `to_state` takes such rows back to the states that made them.
     pub fn backward(&self, slope: &Matrix, to_state: impl Fn(&Matrix) -> Matrix) -> Matrix {
-        let (rows, width) = (self.cells.rows(), self.cells.cols());
-        let ([mut by_state, mut by_cell], mut by_gates) =
-            ([(); 2].map(|()| Matrix::zeros(rows, width)), Matrix::zeros(rows, 4 * width));
+        let rows = self.cells.rows();
+        let width = self.cells.cols();
+        let [mut by_state, mut by_cell] = [(); 2].map(|()| Matrix::zeros(rows, width));
+        let mut by_gates = Matrix::zeros(rows, 4 * width);
         for (index, (&row, &slope)) in self.winners.iter().zip(slope.data()).enumerate() {
             by_state.row_mut(row)[index % width] = slope;
         }
         let zeros = vec![0.0; width];
         for step in self.steps.iter().rev() {
             for &(row, earlier) in step {
-                let (gates, old, out) = (
-                    self.gates.row(row),
-                    earlier.map_or(&zeros[..], |row| self.cells.row(row)),
-                    by_gates.row_mut(row),
-                );
-                let (squashed, by_state, by_own) =
-                    (self.squashed.row(row), by_state.row(row), by_cell.row_mut(row));
+                let gates = self.gates.row(row);
+                let old = earlier.map_or(&zeros[..], |row| self.cells.row(row));
+                let out = by_gates.row_mut(row);
+                let squashed = self.squashed.row(row);
+                let by_state = by_state.row(row);
+                let by_own = by_cell.row_mut(row);
                 for unit in 0..width {
                     let [input, forget, output, candidate] =
                         [0, 1, 2, 3].map(|gate| gates[gate * width + unit]);

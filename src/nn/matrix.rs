@@ -132,7 +132,8 @@ impl Drop for Matrix {
     fn drop(&mut self) {
         // A thread that is ending has no list left, and then the buffer is simply freed.
         let _ = SPARES.try_with(|spares| {
-            let (mut spares, bytes) = (spares.borrow_mut(), size_of_val(&self.lines[..]));
+            let mut spares = spares.borrow_mut();
+            let bytes = size_of_val(&self.lines[..]);
             if (1..=spares.room).contains(&bytes) {
                 spares.room -= bytes;
                 spares.buffers.push(std::mem::take(&mut self.lines));

@@ -50,7 +50,8 @@ impl SimdOp for SmallProduct<'_> {
         assert!((b.rows - 1) * b.row_stride + b.cols <= b.data.len());
         let lanes = isa.f32().len();
         // Eight sums or more keep the multipliers busy. Only the widest processors have registers for many more.
-        let (mut col, roomy) = (0, lanes == LANES);
+        let mut col = 0;
+        let roomy = lanes == LANES;
         while col < b.cols {
             col += lanes
                 * match (b.cols - col) / lanes {
@@ -70,7 +71,9 @@ impl SmallProduct<'_> {
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "fixed indices keep the sums in registers")]
     fn tiles<I: Isa, const TILE_ROWS: usize, const VECTORS: usize>(&mut self, isa: I, col: usize) -> usize {
-        let (ops, a, b) = (isa.f32(), self.a, self.b);
+        let ops = isa.f32();
+        let a = self.a;
+        let b = self.b;
         for first in (0..a.rows).step_by(TILE_ROWS) {
             let mut sums = [[ops.zero(); VECTORS]; TILE_ROWS];
             let mut starts = [0; TILE_ROWS];
@@ -120,9 +123,12 @@ mod tests {
             Matrix::from_slice(rows, cols, &values)
         };
         for (rows, depth, cols) in [(1, 1, 16), (5, 3, 32), (7, 9, 48), (4, 20, 64), (9, 2, 112)] {
-            let (a, b, before) = (filled(depth, rows), filled(depth, cols), filled(rows, cols));
+            let a = filled(depth, rows);
+            let b = filled(depth, cols);
+            let before = filled(rows, cols);
             let mut out = before.clone();
-            let (left, right) = (a.block(0..depth, 0..rows).transposed(), b.block(0..depth, 0..cols));
+            let left = a.block(0..depth, 0..rows).transposed();
+            let right = b.block(0..depth, 0..cols);
             SmallProduct { out: out.corner_mut(0, 0), a: left, b: right, scale: 2.0, accumulate: true }
                 .dispatch();
             for (row, col) in (0..rows * cols).map(|index| (index / cols, index % cols)) {

@@ -176,11 +176,14 @@ impl Transformer {
         sequences: &Sequences,
         marks: [u32; 2],
     ) -> B::Rows {
-        let (mut windows, mut ends, mut bags) =
-            (Windows::default(), Vec::with_capacity(words.len()), words.iter());
+        let mut windows = Windows::default();
+        let mut ends = Vec::with_capacity(words.len());
+        let mut bags = words.iter();
         for sequence in sequences.iter() {
             let words: Vec<&[u32]> = bags.by_ref().take(sequence.len()).collect();
-            let (pieces, origin, mut rows) = (words.concat(), windows.rows(), Vec::new());
+            let pieces = words.concat();
+            let origin = windows.rows();
+            let mut rows = Vec::new();
             for [own, seen] in Windows::cover(pieces.len(), self.shape.window - marks.len(), false) {
                 rows.extend(own.map(|piece| windows.rows() + 1 + piece - seen.start));
                 windows.push([marks[0]].into_iter().chain(pieces[seen].iter().copied()).chain([marks[1]]));

@@ -55,7 +55,8 @@ impl Weights {
     /// Each weight and table runs in the precision that it is stored in.
     pub fn load(layout: &Layout, tensors: &Tensors) -> Result<Self, TensorError> {
         let load = |spec: &Spec| {
-            let ([rows, cols], mut values) = (spec.shape, Values::default());
+            let [rows, cols] = spec.shape;
+            let mut values = Values::default();
             if spec.role == Role::Small || !tensors.holds::<i8>(&spec.name) {
                 let floats = tensors.floats(&spec.name, &spec.shape)?;
                 values.floats = Matrix::from_slice(rows, cols, &floats);

@@ -33,7 +33,8 @@ impl Budget {
 impl Ticket {
     /// A cost above the whole budget counts as the whole budget, so any request can run alone.
     pub fn resize(&mut self, cost: usize) -> Result<(), Problem> {
-        let (budget, cost) = (&self.budget, cost.min(self.budget.limit));
+        let budget = &self.budget;
+        let cost = cost.min(self.budget.limit);
         let swap = |used: usize| (used - self.cost).checked_add(cost).filter(|&used| used <= budget.limit);
         if budget.used.fetch_update(Relaxed, Relaxed, swap).is_err() {
             return Err(Code::Overloaded

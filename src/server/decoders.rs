@@ -109,7 +109,8 @@ fn plan_tree(_: &App, request: DependencyScores) -> Result<Plan, Problem> {
             split((request.marginals == Some(true)).then(|| trees::marginals(&scores, rules)).flatten());
         let marginals = arcs
             .map(|arcs| (0..size).map(|head| (0..size).map(|word| arcs[[word, head]]).collect()).collect());
-        let (score, projective) = (trees::score(&scores, &heads), is_projective(&heads));
+        let score = trees::score(&scores, &heads);
+        let projective = is_projective(&heads);
         Ok(Reply::json(&DecodedTree { heads, score, projective, log_partition, marginals }, 0))
     }))
 }
@@ -154,8 +155,8 @@ json_endpoint! {
 }
 
 fn plan_spans(_: &App, request: SpanScores) -> Result<Plan, Problem> {
-    let (size, mut labels) =
-        (check_size("scores", request.scores.len(), 2..=MAX_SUMMED_WORDS + 1)?, Vec::new());
+    let size = check_size("scores", request.scores.len(), 2..=MAX_SUMMED_WORDS + 1)?;
+    let mut labels = Vec::new();
     for (start, row) in request.scores.into_iter().enumerate() {
         check_size(&format!("scores[{start}]"), row.len(), size..=size)?;
         for scores in row.into_iter().map(Option::unwrap_or_default) {
@@ -181,10 +182,8 @@ fn plan_spans(_: &App, request: SpanScores) -> Result<Plan, Problem> {
                     let weight = |&score: &f64| {
                         if score == FORBIDDEN { 0.0 } else { (score - best.phrases[[start, end]]).exp() }
                     };
-                    let (scores, total) = (
-                        &labels[start * size + end],
-                        labels[start * size + end].iter().map(weight).sum::<f64>(),
-                    );
+                    let scores = &labels[start * size + end];
+                    let total = labels[start * size + end].iter().map(weight).sum::<f64>();
                     scores
                         .iter()
                         .map(|score| unlabelled[[start, end]] * weight(score) / total.max(1.0))
@@ -233,10 +232,8 @@ json_endpoint! {
 fn plan_tags(_: &App, request: TagScores) -> Result<Plan, Problem> {
     let tags = check_size("transitions", request.transitions.len(), 1..=MAX_TAGS)?;
     let words = check_size("emissions", request.emissions.len(), 0..=MAX_TAGGED_WORDS)?;
-    let (emissions, steps) = (
-        flatten("emissions", &request.emissions, tags)?,
-        flatten("transitions", &request.transitions, tags)?,
-    );
+    let emissions = flatten("emissions", &request.emissions, tags)?;
+    let steps = flatten("transitions", &request.transitions, tags)?;
     Ok(Plan::one_task(words * tags * tags / TERMS_FOR_A_WORD + words * (tags + 8) / 4, move || {
         let mut chain = Chain::new(&emissions, &Scores::from_fn(tags, |from, to| steps[from * tags + to]));
         let (score, tags) = chain.best().ok_or_else(|| impossible("sequence"))?;

@@ -74,8 +74,9 @@ fn plan_conversion(_: &App, request: ConvertRequest) -> Result<Plan, Problem> {
         _ => return Err(Code::InvalidRequest.problem("give exactly one of `brackets` and `conllu`")),
     };
     Ok(Plan::one_task(text.len() / BYTES_FOR_A_WORD, move || {
-        let (mut sentences, mut start, mut verdicts) =
-            (format.read(text.as_bytes()).map_err(Problem::in_field(field))?, 0, Vec::new());
+        let mut sentences = format.read(text.as_bytes()).map_err(Problem::in_field(field))?;
+        let mut start = 0;
+        let mut verdicts = Vec::new();
         for sentence in &mut sentences {
             let verdict = to_dependencies(sentence);
             verdicts.push(verdict.as_ref().ok().copied());

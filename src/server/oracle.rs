@@ -82,18 +82,16 @@ fn plan(app: &App, request: OracleRequest) -> Result<Plan, Problem> {
         extra: Extra::ForEachWord(work.div_ceil(all_words.max(1))),
         ..Options::default()
     };
-    let (job, sources) = (
-        Job::new(app.models.default_analyser(), options)?,
-        vec![Source::whole(None, Content::Sentences(sentences))],
-    );
+    let job = Job::new(app.models.default_analyser(), options)?;
+    let sources = vec![Source::whole(None, Content::Sentences(sentences))];
     sentence_by_sentence(
         app,
         &job,
         sources,
         &Derivations { documents: Vec::new() },
         move |out, _, _, sentence| {
-            let (derived, words) =
-                (oracle.derive(sentence), sentence.words.iter().map(|word| word.form.as_str()).collect());
+            let derived = oracle.derive(sentence);
+            let words = sentence.words.iter().map(|word| word.form.as_str()).collect();
             push_json(
                 out,
                 &DerivedSentence {
@@ -117,7 +115,8 @@ fn sentence(
             return Err(Code::InvalidInput.problem(detail));
         }
     }
-    let (mut deprels, mut forms) = (deprels.into_iter().flatten(), words.into_iter().flatten());
+    let mut deprels = deprels.into_iter().flatten();
+    let mut forms = words.into_iter().flatten();
     let word = |(id, head): (usize, usize)| Word {
         head: Some(head),
         deprel: deprels.next().map(Text::from),

@@ -26,13 +26,15 @@ fn prepare(
     sources: Vec<Source>,
     weight: usize,
 ) -> Result<(Prepared, usize), Problem> {
-    let (documents, limit) = (sources.len(), app.settings.max_documents);
+    let documents = sources.len();
+    let limit = app.settings.max_documents;
     if documents > limit {
         return Err(Code::TooManyDocuments
             .problem(format!("`texts` has {documents} documents and the limit is {limit}; send fewer")));
     }
     let prepared = Prepared::new(job, sources)?;
-    let (words, limit) = (prepared.size(), app.settings.max_words / weight);
+    let words = prepared.size();
+    let limit = app.settings.max_words / weight;
     if words > limit {
         let detail = format!(
             "the request has about {words} words, and for this form of reply the limit is {limit}; divide it"
@@ -55,9 +57,11 @@ fn framed<F>(
 where
     F: Fn(&[Part]) -> Written + Send + Sync + 'static,
 {
-    let ((prepared, cost), shared) = (prepare(app, job, sources, 1)?, Arc::new((write, AtomicUsize::new(0))));
+    let (prepared, cost) = prepare(app, job, sources, 1)?;
+    let shared = Arc::new((write, AtomicUsize::new(0)));
     let finish = move |parts: Vec<Part>| {
-        let (Written { mut bytes, words, failures }, size) = (shared.0(&parts), &shared.1);
+        let Written { mut bytes, words, failures } = shared.0(&parts);
+        let size = &shared.1;
         let chunks = match size.fetch_add(bytes.len(), Relaxed) + bytes.len() {
             ..=UNPACKED_BYTES => {
                 bytes.shrink_to_fit();

@@ -62,7 +62,8 @@ impl Code {
     }
 
     pub fn problem(self, detail: impl Into<String>) -> Problem {
-        let (status, title) = (self.status().as_u16(), self.status().canonical_reason().unwrap_or_default());
+        let status = self.status().as_u16();
+        let title = self.status().canonical_reason().unwrap_or_default();
         Problem { r#type: "about:blank", title, status, code: self, detail: detail.into() }
     }
 }

@@ -71,13 +71,14 @@ impl TextFields {
             _ => return Err(Code::InvalidRequest.problem("give trees or text, not both")),
         };
         if let Some(ids) = self.ids.as_ref().filter(|ids| ids.len() != contents.len()) {
-            let (ids, documents) = (ids.len(), contents.len());
+            let ids = ids.len();
+            let documents = contents.len();
             return Err(Code::InvalidInput
                 .problem(format!("`ids`: there are {ids} for {documents} documents; give one for each")));
         }
         let mut ids = self.ids.into_iter().flatten();
-        let (abbreviations, offsets) =
-            (self.abbreviations.unwrap_or_default(), self.offsets.unwrap_or_default());
+        let abbreviations = self.abbreviations.unwrap_or_default();
+        let offsets = self.offsets.unwrap_or_default();
         let options = Options { sentences: self.sentences, abbreviations, offsets, ..Options::default() };
         Ok((contents.into_iter().map(|content| Source::whole(ids.next(), content)).collect(), options))
     }

@@ -82,7 +82,8 @@ where
     }
     let (head, body) = request.into_parts();
     let (body, upload_ticket) = upload::read(&app, &head, body).await?;
-    let (started, small) = (tokio::time::Instant::now(), upload_ticket.is_none());
+    let started = tokio::time::Instant::now();
+    let small = upload_ticket.is_none();
     let (lane, ticket) = match upload_ticket {
         Some(ticket) => (&app.bulk.lane.for_job(), ticket),
         None => (&app.quick.lane, app.quick.budget.ticket(1)?),

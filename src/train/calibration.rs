@@ -17,7 +17,8 @@ pub fn calibrate(lane: &Lane, tensors: &mut Tensors, dev: &[Corpus]) -> Result<(
     for _ in 0..HALVINGS {
         let middles = ranges.map(|[low, high]| (low + high) / 2.0);
         Temperatures::from(middles).store(tensors);
-        let (model, mut kinds) = (super::analyser(tensors)?, <[Judgements; 5]>::default());
+        let model = super::analyser(tensors)?;
+        let mut kinds = <[Judgements; 5]>::default();
         for corpus in dev {
             kinds
                 .iter_mut()

@@ -26,7 +26,8 @@ const REPORTED: [(&str, Layer); 10] = [
 type Figures = Vec<(String, f64)>;
 
 pub fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> Result<Card> {
-    let (config, scores) = (run.config, score(lane, analyser, scored.iter().copied())?);
+    let config = run.config;
+    let scores = score(lane, analyser, scored.iter().copied())?;
     run.progress.report(&format!("final: {}", summary(&scores)));
     let transformers = [&config.segmenter.transformer, &config.parser.transformer].into_iter().flatten();
     let credits = (config.train.iter().map(|source| &source.credit))
@@ -78,7 +79,8 @@ fn unlabelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figur
 }
 
 fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
-    let (layers, mut figures) = (analyser.layers(), Figures::new());
+    let layers = analyser.layers();
+    let mut figures = Figures::new();
     let marked: Vec<_> =
         corpus.sentences.iter().filter(|sentence| sentence.entities.is_some()).cloned().collect();
     let golds = [

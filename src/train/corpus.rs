@@ -30,7 +30,8 @@ pub struct Corpus {
 impl Corpus {
     pub fn load(source: &Source, folder: &Path, lane: &Lane, teacher: Option<&Teacher>) -> Result<Self> {
         let path = source.paths().next().map(|path| path.display().to_string());
-        let (name, repeat) = (source.name.clone().or(path).unwrap_or_default(), source.repeat.unwrap_or(1.0));
+        let name = source.name.clone().or(path).unwrap_or_default();
+        let repeat = source.repeat.unwrap_or(1.0);
         let mut corpus = Self {
             name,
             sentences: Vec::new(),

@@ -60,7 +60,8 @@ pub fn store_features<'a>(
     limit: usize,
     tensors: &mut Tensors,
 ) {
-    let (mut features, mut spelling) = (Counts::default(), Spelling::default());
+    let mut features = Counts::default();
+    let mut spelling = Spelling::default();
     for ((form, context), count) in
         seen.map(|position| (position.form, position.context)).collect::<Counts<_>>().0
     {

@@ -107,15 +107,18 @@ impl<'a> Trainer<'a> {
         course: &dyn Course,
         dev_scores: &dyn Fn(&Weights, usize) -> Result<String>,
     ) -> Result<Weights> {
-        let (name, layout, schedule, examples) =
-            (self.label.unwrap_or(course.name()), course.layout(), course.schedule(), course.examples());
+        let name = self.label.unwrap_or(course.name());
+        let layout = course.layout();
+        let schedule = course.schedule();
+        let examples = course.examples();
         let seeded = |stream: [usize; 2]| {
             Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.seed).as_bytes()))
         };
         let mut start = self.pretrained.clone();
         start.extend(course.start());
         let mut optimizer = Optimizer::new(layout, &start, schedule, &mut seeded([0; 2]))?;
-        let (checkpoint, mut place) = (self.checkpoint_path(course), [1, 0]);
+        let checkpoint = self.checkpoint_path(course);
+        let mut place = [1, 0];
         if checkpoint.exists() {
             let context = || format!("cannot resume from {}; delete it to start again", checkpoint.display());
             let tensors = Tensors::parse(&std::fs::read(&checkpoint).with_context(context)?.into())
@@ -134,14 +137,17 @@ impl<'a> Trainer<'a> {
             tensors.insert_json(PLACE, &place);
             write_whole(&checkpoint, &tensors.into_file()).map(|()| Instant::now())
         };
-        let (dropout, mut saved) = (Dropout::new(schedule.dropout), Instant::now());
+        let dropout = Dropout::new(schedule.dropout);
+        let mut saved = Instant::now();
         let mut shares: Vec<_> = self.workers.iter().map(|_| Gradients::new(layout)).collect();
         for epoch in place[0]..=schedule.epochs {
-            let (mut order, started) = (shuffled(&examples, &mut seeded([epoch, 0])), Instant::now());
+            let mut order = shuffled(&examples, &mut seeded([epoch, 0]));
+            let started = Instant::now();
             order.retain(|&example| course.shows(example, epoch));
             let count = |order: &[usize]| order.iter().map(|&index| examples[index].words).sum::<usize>();
             let batches = divide(&order, &examples, count(&order).div_ceil(schedule.batch_words));
-            let (mut loss, mut words) = (0.0, 0);
+            let mut loss = 0.0;
+            let mut words = 0;
             for (number, batch) in (1..).zip(&batches).skip(std::mem::take(&mut place[1])) {
                 // Sentences of one corpus then share a pass, which skips the heads that they cannot teach.
                 let mut batch = batch.to_vec();
@@ -169,8 +175,10 @@ impl<'a> Trainer<'a> {
                     ));
                 }
             }
-            let (loss, speed) = (loss / words as f64, words as f64 / started.elapsed().as_secs_f64());
-            let (scores, unit) = (dev_scores(&optimizer.weights, epoch)?, course.unit());
+            let loss = loss / words as f64;
+            let speed = words as f64 / started.elapsed().as_secs_f64();
+            let scores = dev_scores(&optimizer.weights, epoch)?;
+            let unit = course.unit();
             saved = save(&mut optimizer, [epoch + 1, 0])?;
             self.run.progress.report(&format!(
                 "{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} {unit}/s; {scores}",
@@ -250,7 +258,9 @@ fn pass_words(layout: &Layout) -> usize {
 /// Up to `count` runs with about the same number of words.
 fn divide<'a>(order: &'a [usize], examples: &[Example], count: usize) -> Vec<&'a [usize]> {
     let total: usize = order.iter().map(|&index| examples[index].words).sum();
-    let (mut runs, mut start, mut words) = (Vec::new(), 0, 0);
+    let mut runs = Vec::new();
+    let mut start = 0;
+    let mut words = 0;
     for (position, &index) in order.iter().enumerate() {
         let middle = words + examples[index].words / 2;
         if position > start && runs.len() + 1 < count && middle * count > (runs.len() + 1) * total {

@@ -63,7 +63,8 @@ pub struct Trained {
 }
 
 pub fn train(run: &Run) -> Result<Trained> {
-    let (config, lane) = (run.config, Lane::new("score", run.threads)?);
+    let config = run.config;
+    let lane = Lane::new("score", run.threads)?;
     if config.grammar.is_none() || run.teacher.is_some() {
         std::fs::create_dir_all(run.checkpoints)
             .with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
@@ -80,10 +81,11 @@ pub fn train(run: &Run) -> Result<Trained> {
         "`train` has raw `text`, which needs a `--teacher` to label it"
     );
     let teacher = run.teacher.map(|path| Teacher::load(path, run, &lane)).transpose()?;
-    let (dev, test, corpora) =
-        (load(&config.dev, None)?, load(&config.test, None)?, load(&config.train, teacher.as_ref())?);
-    let (scored, inherited): (Vec<_>, _) =
-        (dev.iter().chain(&test).collect(), teacher.map(|teacher| teacher.credits));
+    let dev = load(&config.dev, None)?;
+    let test = load(&config.test, None)?;
+    let corpora = load(&config.train, teacher.as_ref())?;
+    let scored: Vec<_> = dev.iter().chain(&test).collect();
+    let inherited = teacher.map(|teacher| teacher.credits);
     if let Some(settings) = &config.grammar {
         return grammar::train(run, settings, &corpora, &scored);
     }

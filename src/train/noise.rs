@@ -17,7 +17,8 @@ pub fn case(chance: f32) -> Option<fn(&Text) -> Text> {
 /// The sentence in lower case, in capitals or without its final stop, with the same analysis. Curly quotes
 /// need no teaching, since every model sees them as straight ones.
 pub fn retype(sentence: &Sentence, random: &mut Random) -> Sentence {
-    let (mut sentence, chance) = (sentence.clone(), random.random::<f32>());
+    let mut sentence = sentence.clone();
+    let chance = random.random::<f32>();
     if let Some(change) = case(chance) {
         sentence.words.iter_mut().for_each(|word| word.form = change(&word.form));
     }

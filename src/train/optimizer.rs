@@ -121,7 +121,8 @@ impl Optimizer {
         let params: Vec<_> =
             self.weights.0.iter_mut().zip(&mut self.moments).zip(total).zip(&layout.specs).collect();
         params.into_par_iter().for_each(|(((values, [means, squares]), gradient), spec)| {
-            let (changed, rate) = (!gradient.rows.is_empty(), pace * schedule.rate(spec));
+            let changed = !gradient.rows.is_empty();
+            let rate = pace * schedule.rate(spec);
             let shrink = if spec.role == Role::Small { 1.0 } else { 1.0 - rate * schedule.weight_decay };
             vectorized!({
                 gradient.drain(

@@ -41,7 +41,8 @@ struct Encoded {
 
 impl<'a> ParserCourse<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
-        let (config, mut description) = (&run.config.parser, Tensors::default());
+        let config = &run.config.parser;
+        let mut description = Tensors::default();
         let lessons: Vec<_> = Corpus::each_sentence(corpora).collect();
         let seen = lessons.iter().flat_map(|(_, sentence)| positions(&sentence.words));
         store_features(NAME, seen, config.features, &mut description);
@@ -59,10 +60,8 @@ impl<'a> ParserCourse<'a> {
         let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
         let mut network = Network::load(&description, pieces)?;
         start.mark_origins(&mut network.layout);
-        let (index, exploration) = (
-            LabelIndex::new(&network.labels, transitions),
-            transition.and_then(TransitionConfig::exploration),
-        );
+        let index = LabelIndex::new(&network.labels, transitions);
+        let exploration = transition.and_then(TransitionConfig::exploration);
         let kinds = network.labels.relation_kinds();
         Ok(Self { config, exploration, kinds, description, start, index, lessons, network })
     }
@@ -70,7 +69,8 @@ impl<'a> ParserCourse<'a> {
     fn word_loss(&self, tape: &mut Tape, encoded: &Encoded) -> f32 {
         let Some(node) = self.network.score_words(tape, &encoded.rows) else { return 0.0 };
         let mut total = self.entity_loss(tape, encoded, &node);
-        let ((scores, slope), columns) = (tape.scores(&node), self.network.labels.word_columns());
+        let (scores, slope) = tape.scores(&node);
+        let columns = self.network.labels.word_columns();
         for (row, golds) in
             encoded.targets.iter().flat_map(|(root, targets)| (root + 1..).zip(&targets.words))
         {
@@ -89,8 +89,9 @@ impl<'a> ParserCourse<'a> {
 
     fn entity_loss(&self, tape: &mut Tape, encoded: &Encoded, words: &Node) -> f32 {
         let Some(node) = self.network.entity_transitions(tape) else { return 0.0 };
-        let (transitions, [.., columns], mut total) =
-            (tape.scores(&node).0.clone(), self.network.labels.word_columns(), 0.0);
+        let transitions = tape.scores(&node).0.clone();
+        let [.., columns] = self.network.labels.word_columns();
+        let mut total = 0.0;
         for (root, gold) in
             encoded.targets.iter().filter_map(|(root, targets)| Some((root, targets.entities.as_ref()?)))
         {
@@ -130,13 +131,13 @@ impl<'a> ParserCourse<'a> {
         }
         let (Some(heads), Some(_)) = (&self.network.dependencies, trees.peek()) else { return 0.0 };
         let node = heads.arcs.score(tape, &encoded.rows, &encoded.sequences);
-        let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
+        let (scores, slope) = tape.scores(&node);
+        let mut total = 0.0;
+        let mut labelled = Vec::new();
         for (root, arcs) in trees {
             if self.config.arc_loss == Loss::TreeCrf {
-                let (square, gold) = (
-                    square(scores, root..root + arcs.len() + 1, 1.0),
-                    (1..).zip(arcs).map(|(word, arc)| [word, arc.0]),
-                );
+                let square = square(scores, root..root + arcs.len() + 1, 1.0);
+                let gold = (1..).zip(arcs).map(|(word, arc)| [word, arc.0]);
                 total +=
                     loss::tree(&square, trees::marginals(&square, Rules::one_root(false)), gold, slope, root);
             }
@@ -163,7 +164,9 @@ impl<'a> ParserCourse<'a> {
         let (Some(heads), Some(_)) = (&self.network.phrases, trees.peek()) else { return 0.0 };
         let gaps = heads.gaps(tape, &encoded.rows, &encoded.sequences);
         let node = heads.spans.score(tape, &gaps, &encoded.sequences);
-        let ((scores, slope), mut total, mut labelled) = (tape.scores(&node), 0.0, Vec::new());
+        let (scores, slope) = tape.scores(&node);
+        let mut total = 0.0;
+        let mut labelled = Vec::new();
         for (root, words, spans) in trees {
             if self.config.span_loss == Loss::TreeCrf {
                 // Every tree that is served has the whole span, even where the corpus's lacks it.
@@ -173,7 +176,8 @@ impl<'a> ParserCourse<'a> {
                 total += loss::tree(&all.phrases, all.marginals(), gold, slope, root);
             }
             for start in (0..words).filter(|_| self.config.span_loss == Loss::Local) {
-                let (row, ends) = (root + start, start + 1..words + 1);
+                let row = root + start;
+                let ends = start + 1..words + 1;
                 let gold =
                     spans.iter().filter(|(span, _)| span[0] == start).map(|(span, _)| span[1] - ends.start);
                 total += loss::decisions(
@@ -237,8 +241,8 @@ impl Course for ParserCourse<'_> {
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
         let shown = examples.iter().map(|&example| {
-            let ((corpus, sentence), noisy) =
-                (self.lessons[example], random.random::<f32>() < self.config.noise);
+            let (corpus, sentence) = self.lessons[example];
+            let noisy = random.random::<f32>() < self.config.noise;
             let sentence =
                 if noisy { Cow::Owned(noise::retype(sentence, random)) } else { Cow::Borrowed(sentence) };
             (self.index.targets(corpus, &sentence), sentence)
@@ -246,7 +250,8 @@ impl Course for ParserCourse<'_> {
         let (targets, sentences): (Vec<_>, Vec<_>) = shown.unzip();
         let words = sentences.iter().map(|sentence| &sentence.words[..]);
         let input = self.network.vocabulary.input(passage(words), || self.config.schedule.hide(random));
-        let (rows, sequences) = (self.network.encoder.encode(tape, &input), input.sequences);
+        let rows = self.network.encoder.encode(tape, &input);
+        let sequences = input.sequences;
         let targets = sequences.iter().map(|rows| rows.start).zip(targets).collect();
         let encoded = Encoded { rows, sequences, targets };
         self.word_loss(tape, &encoded)

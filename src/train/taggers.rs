@@ -51,7 +51,8 @@ fn path_finder(states: &States) -> impl Fn(&Sentence) -> Option<Vec<usize>> {
 
 pub fn count_hmm(corpora: &[Corpus]) -> Result<Tensors> {
     let count = |states: States| {
-        let (mut counts, path) = (hmm::Counts::new(states.count()), path_finder(&states));
+        let mut counts = hmm::Counts::new(states.count());
+        let path = path_finder(&states);
         for (_, sentence) in Corpus::each_sentence(corpora) {
             path(sentence).into_iter().for_each(|path| counts.add(&sentence.words, &path));
         }
@@ -77,9 +78,10 @@ pub struct CrfCourse<'a> {
 
 impl<'a> CrfCourse<'a> {
     pub fn new(config: &CrfConfig, corpora: &'a [Corpus]) -> Result<Self> {
-        let (lessons, chains): (Vec<_>, _) =
-            (Corpus::each_sentence(corpora).collect(), chains(corpora, false)?);
-        let (mut features, mut description) = (Counts::<u64>::default(), Tensors::default());
+        let lessons: Vec<_> = Corpus::each_sentence(corpora).collect();
+        let chains = chains(corpora, false)?;
+        let mut features = Counts::<u64>::default();
+        let mut description = Tensors::default();
         for (_, sentence) in &lessons {
             crf::for_each_word(&sentence.words, |keys| features.extend(keys.iter().copied()));
         }
@@ -109,7 +111,9 @@ impl<'a> CrfCourse<'a> {
             });
         }
         let nodes = [&self.network.emissions(tape, chain, &features), &self.network.transitions(tape, chain)];
-        let (states, mut start, mut total) = (&self.network.chains[chain], 0, 0.0);
+        let states = &self.network.chains[chain];
+        let mut start = 0;
+        let mut total = 0.0;
         let transitions = square(tape.values(nodes[1]), 0..states.count(), 1.0);
         // The features that are shown make up for those that are dropped. Adam does not mind that the slopes lack this.
         let kept = 1.0 - self.schedule.dropout;

@@ -31,7 +31,8 @@ impl<'a> Teacher<'a> {
         let context = || format!("cannot load the teacher {}", path.display());
         let (tensors, card) =
             Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
-        let (checksum, credits) = (tensors.checksum(), card.credits.clone());
+        let checksum = tensors.checksum();
+        let credits = card.credits.clone();
         let model = Arc::new(Model::from_tensors(&tensors, card, None).with_context(context)?);
         let job = Job::new(Analyser { name: "teacher".into(), model, grammar: None }, Options::default())?;
         Ok(Self { run, lane, job, checksum, credits })
@@ -49,18 +50,19 @@ impl<'a> Teacher<'a> {
         text: impl Fn(&T) -> &str,
         content: impl Fn(&[T]) -> Content,
     ) -> Result<Vec<Sentence>> {
-        let (mut labelled, mut rest) = (Vec::new(), items);
+        let mut labelled = Vec::new();
+        let mut rest = items;
         while !rest.is_empty() {
-            let (mut count, mut bytes, mut key) = (0, 0, self.checksum);
+            let mut count = 0;
+            let mut bytes = 0;
+            let mut key = self.checksum;
             while count < rest.len() && bytes < SHARD_BYTES {
                 let text = text(&rest[count]);
                 (count, bytes, key) =
                     (count + 1, bytes + text.len(), xxh3_64_with_seed(text.as_bytes(), key));
             }
-            let (shard, path) = (
-                rest.split_off(..count).unwrap_or_default(),
-                self.run.checkpoints.join(format!("labels-{key:016x}.conllu")),
-            );
+            let shard = rest.split_off(..count).unwrap_or_default();
+            let path = self.run.checkpoints.join(format!("labels-{key:016x}.conllu"));
             if !path.exists() {
                 let mut file = String::new();
                 for (number, sentence) in (1..).zip(predict(self.lane, &self.job, content(shard))?) {

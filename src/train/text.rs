@@ -28,7 +28,8 @@ pub fn sample(path: &Path, kind: TextKind, words: Option<usize>) -> Result<Vec<S
 
 /// Sentences and words, by the default model where they are not given.
 pub fn segment(lane: &Lane, kind: TextKind, paragraphs: &[String]) -> Result<Vec<Sentence>> {
-    let (sentences, mut found) = ((kind != TextKind::Text).then_some(SentenceMode::Lines), Vec::new());
+    let sentences = (kind != TextKind::Text).then_some(SentenceMode::Lines);
+    let mut found = Vec::new();
     let job = Job::new(
         Models::default_only()?,
         Options { layers: Some(Vec::new()), sentences, ..Options::default() },

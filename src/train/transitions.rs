@@ -15,7 +15,8 @@ use crate::simd;
 
 /// The heads and relations of a tree that the system can build.
 pub fn buildable(shape: TransitionShape, sentence: &Sentence) -> Option<(Vec<usize>, Vec<Text>)> {
-    let (heads, relations) = (sentence.heads()?, sentence.relations());
+    let heads = sentence.heads()?;
+    let relations = sentence.relations();
     let lifted = shape.buildable(&heads);
     let relations =
         if shape.pseudo_projective { lifting::mark(&heads, &lifted, &relations) } else { relations };
@@ -76,8 +77,9 @@ pub fn loss<'a>(
         let script = exploration.is_none().then(|| oracle::actions(head.shape.system, &heads).into_iter());
         Walk { origin, heads, relations, script, machine, state }
     };
-    let (mut walks, mut views, mut lessons): (Vec<_>, _, _) =
-        (trees.map(walk).collect(), Views::default(), Vec::new());
+    let mut walks: Vec<_> = trees.map(walk).collect();
+    let mut views = Views::default();
+    let mut lessons = Vec::new();
     while !walks.is_empty() {
         let own_scores = exploration.map(|_| {
             let mut now = Views::default();
@@ -86,7 +88,8 @@ pub fn loss<'a>(
         });
         for (row, walk) in walks.iter_mut().enumerate() {
             head.view(&mut views, &walk.machine, walk.state, walk.origin);
-            let (lesson, scores) = (walk.lesson(), own_scores.as_ref().map(|scores| scores.row(row)));
+            let lesson = walk.lesson();
+            let scores = own_scores.as_ref().map(|scores| scores.row(row));
             let free = exploration.is_some_and(|share| random.random::<f32>() < share);
             let among = if free { lesson.legal } else { lesson.right };
             let action =
@@ -103,9 +106,11 @@ pub fn loss<'a>(
     }
 
     let node = head.score(tape, encoded, &views);
-    let ((scores, slope), mut total) = (tape.scores(&node), 0.0);
+    let (scores, slope) = tape.scores(&node);
+    let mut total = 0.0;
     for (row, Lesson { legal, right, relation }) in lessons.into_iter().enumerate() {
-        let (scores, slope) = (scores.row(row), slope.row_mut(row));
+        let scores = scores.row(row);
+        let slope = slope.row_mut(row);
         // Any right action will do, so the loss is that of their summed probability.
         let [all, wanted] =
             [legal, right].map(|among| action_log_probs(scores, |action| among[action as usize]));

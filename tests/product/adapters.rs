@@ -62,7 +62,8 @@ fn udpipe_runs_only_the_steps_asked_for() {
 
 #[test]
 fn udpipe_converts_between_its_formats() {
-    let (server, text) = (Server::start(&[]), " 🦊 can't\tstay.\n\nGo.\n");
+    let server = Server::start(&[]);
+    let text = " 🦊 can't\tstay.\n\nGo.\n";
     let convert = |step: (&str, &str), data: &str, output: &str| {
         result(process(&server, &[step, ("data", data), ("output", output)]))
     };

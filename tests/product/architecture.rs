@@ -19,7 +19,8 @@ fn each_module_imports_only_from_those_below_it() {
         let top = file.strip_prefix(root.join("src")).unwrap().iter().next().unwrap().to_str().unwrap();
         if !["lib.rs", "main.rs"].contains(&top) {
             let place = order.iter().position(|&module| module == top.trim_end_matches(".rs"));
-            let (above, source) = (&order[..place.expect(top)], std::fs::read_to_string(&file).unwrap());
+            let above = &order[..place.expect(top)];
+            let source = std::fs::read_to_string(&file).unwrap();
             // A group of imports would hide its modules from this check.
             for module in above.iter().chain(&["{"]) {
                 assert!(!source.contains(&format!("crate::{module}")), "{} imports {module}", file.display());

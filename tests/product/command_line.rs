@@ -104,7 +104,8 @@ fn files_of_each_released_format_still_give_their_answers() {
         (3, "transition", "tiny.conllu", "/metrics/LAS/f1", 1.0),
         (2, "induced", "tiny.conllu", "/perplexity", 4.4579),
     ] {
-        let (folder, gold) = (fixture(&format!("version-{version}")), fixture(gold));
+        let folder = fixture(&format!("version-{version}"));
+        let gold = fixture(gold);
         let mut arguments = vec!["eval", "--json", &gold, "--models", &folder, "--model", model];
         // The last version's folder has no grammar.
         if version < 3 {

@@ -65,7 +65,8 @@ fn a_model_of_another_kind_is_refused_by_name() {
 fn a_student_learns_every_layer_from_raw_text_and_the_labels_are_kept() {
     let [teacher, student] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     output(&borrowed(&arguments(teacher.path(), ALL_LAYERS)), "");
-    let (text, teacher) = (student.path().join("raw.txt"), teacher.path().join("tiny.model"));
+    let text = student.path().join("raw.txt");
+    let teacher = teacher.path().join("tiny.model");
     std::fs::write(
         &text,
         "\u{feff}The dog barks. A cat sees the birds.\r\nBirds don't swim. Feed the dog in the yard!\r\n",

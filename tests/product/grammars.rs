@@ -158,7 +158,8 @@ fn decoders_read_scores_as_documented() {
 
 #[test]
 fn evaluation_and_conversion() {
-    let (server, gold) = (Server::start(&[]), std::fs::read_to_string(fixture("tiny.conllu")).unwrap());
+    let server = Server::start(&[]);
+    let gold = std::fs::read_to_string(fixture("tiny.conllu")).unwrap();
     let scores = server
         .post(
             "/v1/evaluate",

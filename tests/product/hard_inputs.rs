@@ -24,7 +24,8 @@ fn analysed(server: &Server, text: &str, mode: &str) -> Value {
             assert_eq!(item["text"], characters[range(item)].iter().collect::<String>());
         }
         list(&sentence["words"]).iter().flat_map(range).for_each(|at| covered[at] += 1);
-        let (heads, relations) = (heads(sentence), column(&sentence["words"], "deprel"));
+        let heads = heads(sentence);
+        let relations = column(&sentence["words"], "deprel");
         check_tree(&heads).unwrap();
         assert!(heads.iter().zip(&relations).all(|(&head, relation)| (head == 0) == (relation == "root")));
         let subjects: Vec<_> =

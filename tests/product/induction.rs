@@ -76,10 +76,8 @@ fn any_sentence_gets_a_tree_and_a_probability() {
 #[test]
 fn the_report_has_its_plots_and_keeps_text_as_text() {
     let folder = tempfile::tempdir().unwrap();
-    let (report, gold) = (
-        folder.path().join("report.html"),
-        std::fs::read_to_string(fixture("tiny.ptb")).unwrap().replace("dog", "<script>"),
-    );
+    let report = folder.path().join("report.html");
+    let gold = std::fs::read_to_string(fixture("tiny.ptb")).unwrap().replace("dog", "<script>");
     let table = output(
         &[
             "eval",
@@ -128,8 +126,10 @@ fn every_form_learns_a_small_language_and_resumes() {
             format!("{settings}schedule = {{ learning_rate = {rate}, batch_words = 8 }}"),
         )
         .unwrap();
-        let (text, recipe, file, checkpoints) =
-            (path("text.txt"), path("small.toml"), path(&format!("{form}.grammar")), path("checkpoints"));
+        let text = path("text.txt");
+        let recipe = path("small.toml");
+        let file = path(&format!("{form}.grammar"));
+        let checkpoints = path("checkpoints");
         let induce = [
             "induce",
             &text,
@@ -147,7 +147,8 @@ fn every_form_learns_a_small_language_and_resumes() {
             &checkpoints,
         ];
         output(&induce, "");
-        let (first, again) = (std::fs::read(&file).unwrap(), crate::support::run(&induce, ""));
+        let first = std::fs::read(&file).unwrap();
+        let again = crate::support::run(&induce, "");
         assert!(again.errors.contains("focused seed 2: resuming") && std::fs::read(&file).unwrap() == first);
     }
     let server = Server::start(&["--grammars", &path("")]);

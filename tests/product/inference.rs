@@ -44,7 +44,8 @@ fn as_conllu(words: &[String], reading: &Value) -> String {
 fn alternatives_start_with_the_answer_and_agree_with_their_scores() {
     let server = Server::start(&[]);
     let sentence = &server.analyze(json!({"text": TEXT, "k": 6}))[0];
-    let (words, alternatives) = (column(&sentence["words"], "text"), &sentence["alternatives"]);
+    let words = column(&sentence["words"], "text");
+    let alternatives = &sentence["alternatives"];
     assert_eq!(alternatives["constituency"][0]["brackets"], sentence["brackets"]);
     assert!(
         list(&alternatives["dependency"][0]["heads"])

@@ -37,7 +37,9 @@ fn cors_is_off_unless_asked_for() {
 
 #[test]
 fn replies_are_compressed_on_request() {
-    let (server, text, mut unpacked) = (Server::start(&[]), "We left. ".repeat(50), String::new());
+    let server = Server::start(&[]);
+    let text = "We left. ".repeat(50);
+    let mut unpacked = String::new();
     let packed = server.send("POST", "/v1/tag", &[PLAIN, ("accept-encoding", "gzip")], &text);
     flate2::read::GzDecoder::new(&packed.bytes[..]).read_to_string(&mut unpacked).unwrap();
     assert_eq!(unpacked, server.send("POST", "/v1/tag", &[PLAIN], &text).text());

@@ -99,8 +99,8 @@ fn replies_come_in_each_format() {
     );
 
     let picture = server.post("/v1/analyze?format=svg", json!({"tokens": [["<script>", "&\u{7}", "ran"]]}));
-    let (mut reader, mut elements) =
-        (quick_xml::Reader::from_str(picture.text()), std::collections::BTreeSet::new());
+    let mut reader = quick_xml::Reader::from_str(picture.text());
+    let mut elements = std::collections::BTreeSet::new();
     loop {
         match reader.read_event().unwrap() {
             quick_xml::events::Event::Start(element) => elements.insert(format!("{:?}", element.name())),

@@ -15,7 +15,8 @@ fn surprisals_add_up_and_see_only_the_past() {
         "/v1/score",
         json!({"text": "Él said we didn't go. Él said we didn't banana.", "offsets": "utf8"}),
     );
-    let (sentences, model) = (reply.sentences(), &reply.ok()["model"]);
+    let sentences = reply.sentences();
+    let model = &reply.ok()["model"];
     let [good, bad] = [0, 1].map(|index| surprisals(&sentences[index]));
     assert_eq!(
         (model, column(&sentences[0]["words"], "end")),
@@ -100,7 +101,8 @@ fn eval_scores_minimal_pairs_by_phenomenon() {
 #[cfg(feature = "train")]
 #[test]
 fn an_imported_model_gives_the_surprisals_of_transformers() {
-    let (folder, source) = (tempfile::tempdir().unwrap(), crate::support::fixture("pretrained/gpt2"));
+    let folder = tempfile::tempdir().unwrap();
+    let source = crate::support::fixture("pretrained/gpt2");
     for precision in ["f32", "int8"] {
         output(
             &[
@@ -142,7 +144,8 @@ fn an_imported_model_gives_the_surprisals_of_transformers() {
 #[test]
 fn a_trained_language_model_prefers_its_own_text() {
     let folder = tempfile::tempdir().unwrap();
-    let (recipe, models) = (folder.path().join("own.toml"), folder.path().to_str().unwrap());
+    let recipe = folder.path().join("own.toml");
+    let models = folder.path().to_str().unwrap();
     std::fs::write(
         folder.path().join("text.jsonl"),
         "{\"text\": \"Owls hunt mice. Mice fear owls.\"}\n".repeat(20),

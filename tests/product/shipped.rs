@@ -39,7 +39,8 @@ fn none_has_regressed_on_dev_data() {
         serde_json::from_slice(&std::fs::read(root().join("models/floors.json")).unwrap()).unwrap();
     let [models, grammars] = ["models", "grammars"].map(|folder| root().join(folder).display().to_string());
     for floor in floors {
-        let (model, gold) = (floor["model"].as_str().unwrap(), data.join(floor["gold"].as_str().unwrap()));
+        let model = floor["model"].as_str().unwrap();
+        let gold = data.join(floor["gold"].as_str().unwrap());
         let flags = floor["flag"].as_str().into_iter();
         let arguments = [
             "eval",

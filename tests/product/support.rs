@@ -35,7 +35,8 @@ pub struct Finished {
 }
 
 pub fn run(arguments: &[&str], input: impl Into<Vec<u8>>) -> Finished {
-    let (mut child, input) = (treeline(arguments).spawn().unwrap(), input.into());
+    let mut child = treeline(arguments).spawn().unwrap();
+    let input = input.into();
     let mut stdin = child.stdin.take().unwrap();
     std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
@@ -124,7 +125,8 @@ impl Server {
     /// `is_early` tells the lines that a command prints before it serves.
     pub fn spawn(command: &mut Command, is_early: fn(&String) -> bool) -> Self {
         let mut process = command.spawn().unwrap();
-        let (lines, (sender, log)) = (BufReader::new(process.stderr.take().unwrap()).lines(), channel());
+        let lines = BufReader::new(process.stderr.take().unwrap()).lines();
+        let (sender, log) = channel();
         std::thread::spawn(move || {
             lines.map_while(Result::ok).skip_while(is_early).try_for_each(|line| sender.send(line))
         });

@@ -46,8 +46,8 @@ fn both_tag_unknown_words_and_say_how_sure_they_are() {
 
 #[test]
 fn a_kept_tag_settles_its_word() {
-    let (given, models) =
-        ("1\tWe\t_\tPRON\t_\t_\t_\t_\t_\t_\n2\twork\t_\tNOUN\t_\t_\t_\t_\t_\t_\n", shipped_models());
+    let given = "1\tWe\t_\tPRON\t_\t_\t_\t_\t_\t_\n2\twork\t_\tNOUN\t_\t_\t_\t_\t_\t_\n";
+    let models = shipped_models();
     let arguments =
         ["parse", "--models", &models, "--model", "en-hmm", "--input", "conllu", "--format", "conllu"];
     assert!(output(&arguments, given).contains("work\t_\tVERB\tVB"));

@@ -34,7 +34,8 @@ pub fn arguments(folder: &Path, corpora: &str) -> Vec<String> {
 }
 
 pub fn with_settings(folder: &Path, corpora: &str, settings: &str) -> Vec<String> {
-    let (arguments, recipe) = (arguments(folder, corpora), folder.join("tiny.toml"));
+    let arguments = arguments(folder, corpora);
+    let recipe = folder.join("tiny.toml");
     std::fs::write(&recipe, std::fs::read_to_string(&recipe).unwrap() + "\n" + settings).unwrap();
     arguments
 }
@@ -106,7 +107,8 @@ fn a_stopped_run_resumes_to_the_same_model() {
 #[test]
 fn a_treebank_gives_a_grammar_that_parses_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (recipe, grammars) = (folder.path().join("tiny.toml"), folder.path().to_str().unwrap());
+    let recipe = folder.path().join("tiny.toml");
+    let grammars = folder.path().to_str().unwrap();
     for settings in ["", "parent = true, horizontal = 1, splits = true", "latent_rounds = 3"] {
         std::fs::write(
             &recipe,

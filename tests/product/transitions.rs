@@ -46,8 +46,8 @@ fn a_trace_builds_the_answer_and_a_beam_offers_others() {
         server.post("/v1/parse/dependency", request)
     };
     let sentence = &ask(json!({"model": "en-transition", "trace": true, "k": 3})).sentences()[0];
-    let (steps, readings) =
-        (list(&sentence["trace"]["steps"]), list(&sentence["alternatives"]["dependency"]));
+    let steps = list(&sentence["trace"]["steps"]);
+    let readings = list(&sentence["alternatives"]["dependency"]);
     assert_eq!(
         (steps.len(), &steps[0]["stack"], &sentence["trace"]["stack"]),
         (18, &json!([0]), &json!([0]))

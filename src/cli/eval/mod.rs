@@ -69,7 +69,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (file, lane) = (read_bytes(&arguments.gold)?, Lane::new("score", arguments.engine.threads)?);
+    let file = read_bytes(&arguments.gold)?;
+    let lane = Lane::new("score", arguments.engine.threads)?;
     let json =
         format::is_json_lines(&arguments.gold) || AnnotationFormat::first_line(&file).starts_with("{\"");
     if arguments.format.is_none() && json {

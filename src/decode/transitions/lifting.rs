@@ -27,7 +27,8 @@ pub fn lift(heads: &[usize]) -> Vec<usize> {
 
 /// The relations of the lifted tree.
 pub fn mark(heads: &[usize], lifted: &[usize], relations: &[Text]) -> Vec<Text> {
-    let (mut marked, mut on_path) = (relations.to_vec(), vec![false; heads.len()]);
+    let mut marked = relations.to_vec();
+    let mut on_path = vec![false; heads.len()];
     for (index, (&head, &higher)) in heads.iter().zip(lifted).enumerate().filter(|(_, (own, new))| own != new)
     {
         marked[index].push(LIFTED);
@@ -50,7 +51,8 @@ pub fn lower(heads: &mut [usize], marked: &[Text]) {
     if (1..=heads.len()).all(|word| wanted(word).is_none()) {
         return;
     }
-    let (mut below, on_path) = (dependents(heads), |word: usize| marked[word - 1].ends_with(PATH));
+    let mut below = dependents(heads);
+    let on_path = |word: usize| marked[word - 1].ends_with(PATH);
     let mut waiting: Vec<_> = descend(&below, 0, |_| true).filter(|&word| wanted(word).is_some()).collect();
     // A word's real head may be out of reach until another word has come down, so the loosest search is last.
     for needs_path in [true, true, false] {

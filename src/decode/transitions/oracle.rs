@@ -13,7 +13,8 @@ pub fn actions(system: TransitionSystem, heads: &[usize]) -> Vec<Action> {
     let joined = super::heads(system, heads.len(), &follow(system, heads, |_| false));
     let piece =
         |word: usize| std::iter::successors(Some(word), |&word| *joined.get(word.checked_sub(1)?)?).last();
-    let (pieces, order): (Vec<_>, _) = ((0..=heads.len()).map(piece).collect(), projective_order(heads));
+    let pieces: Vec<_> = (0..=heads.len()).map(piece).collect();
+    let order = projective_order(heads);
     follow(system, heads, |(top, below, first)| {
         order[top] < order[below] && first.is_none_or(|first| pieces[first] != pieces[top])
     })
@@ -25,8 +26,8 @@ fn follow(
     heads: &[usize],
     swaps: impl Fn((usize, usize, Option<usize>)) -> bool,
 ) -> Vec<Action> {
-    let (dependents, (mut machine, mut state)) =
-        (dependents(heads), Machine::<usize>::new(system, heads.len()));
+    let dependents = dependents(heads);
+    let (mut machine, mut state) = Machine::<usize>::new(system, heads.len());
     let mut actions = Vec::with_capacity(2 * heads.len());
     loop {
         let due = |&action: &Action| match (action, machine.arc(state, action), machine.front(state)) {
@@ -53,7 +54,9 @@ fn follow(
 
 /// Each word's place in the order in which no arcs would cross.
 fn projective_order(heads: &[usize]) -> Vec<usize> {
-    let (dependents, mut order, mut placed) = (dependents(heads), vec![0; heads.len() + 1], 0);
+    let dependents = dependents(heads);
+    let mut order = vec![0; heads.len() + 1];
+    let mut placed = 0;
     let mut pending = vec![(0, false)];
     while let Some((word, opened)) = pending.pop() {
         if opened {
@@ -77,7 +80,8 @@ pub fn cost<Note: Copy + Default>(
     heads: &[usize],
 ) -> usize {
     let [top, below, first] = machine.front(state).map(|item| item.map(|item| item.word));
-    let (top, first) = (top.unwrap_or(0), first.unwrap_or(heads.len() + 1));
+    let top = top.unwrap_or(0);
+    let first = first.unwrap_or(heads.len() + 1);
     if action == Action::Shift {
         let lost = machine.stack(state).map(|item| item.word).filter(|&word| {
             (word > 0 && heads[word - 1] == first) || (word != top && heads[first - 1] == word)

@@ -67,8 +67,8 @@ fn most_arcs(machine: &mut Machine, state: State, tree: &[usize]) -> usize {
     for action in Action::ALL {
         if machine.allows(state, action) {
             let right = machine.arc(state, action).is_some_and(|[to, from]| tree[to.word - 1] == from.word);
-            let (cost, next) =
-                (oracle::cost(machine, state, action, tree), machine.apply(state, action, |()| {}));
+            let cost = oracle::cost(machine, state, action, tree);
+            let next = machine.apply(state, action, |()| {});
             outcomes.push((cost, usize::from(right) + most_arcs(machine, next, tree)));
         }
     }

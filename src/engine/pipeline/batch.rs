@@ -155,7 +155,8 @@ impl<'a> Batcher<'a> {
     }
 
     pub fn close(&mut self, advance: usize, closes: bool) {
-        let (id, sentences) = (self.id.take(), std::mem::take(&mut self.sentences));
+        let id = self.id.take();
+        let sentences = std::mem::take(&mut self.sentences);
         self.parts
             .push(PendingPart { part: Part { id, sentences, place: Place::default(), closes }, advance });
     }

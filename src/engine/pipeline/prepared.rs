@@ -43,10 +43,12 @@ impl Prepared {
     }
 
     fn push(&mut self, source: Source) -> Result<(), EngineError> {
-        let (first_byte, first_unit, mode) =
-            (self.units.text.len(), self.units.list.len(), self.job.sentences);
-        let (mut search, mut paragraphs_from, mut given) =
-            (mode == Some(SentenceMode::Auto), None, Vec::new());
+        let first_byte = self.units.text.len();
+        let first_unit = self.units.list.len();
+        let mode = self.job.sentences;
+        let mut search = mode == Some(SentenceMode::Auto);
+        let mut paragraphs_from = None;
+        let mut given = Vec::new();
         if !self.job.task.keep.is_empty() && !matches!(source.content, Content::Sentences(_)) {
             return Err(EngineError::invalid("keep", "only CoNLL-U input has columns to keep"));
         }
@@ -71,7 +73,8 @@ impl Prepared {
             }
             Content::Sentences(sentences) => given = sentences,
         }
-        let (bytes, units) = (first_byte..self.units.text.len(), first_unit..self.units.list.len());
+        let bytes = first_byte..self.units.text.len();
+        let units = first_unit..self.units.list.len();
         self.stretches.push(Stretch {
             id: source.id,
             closes: source.closes,
@@ -150,7 +153,8 @@ impl Prepared {
 
     /// The batches still need their [`Batch::place`].
     pub async fn segment(self, lane: &Lane) -> Result<Vec<Batch>, EngineError> {
-        let (starts, shared) = ((0..self.units.list.len()).step_by(WINDOW).collect(), Arc::new(self));
+        let starts = (0..self.units.list.len()).step_by(WINDOW).collect();
+        let shared = Arc::new(self);
         let reader = shared.clone();
         let verdicts = lane.map(starts, move |start| reader.judge(start)).try_concat().await?;
         let prepared = Arc::into_inner(shared).expect("every task has ended");
@@ -163,7 +167,8 @@ impl Prepared {
         T: Send + 'static,
         F: Fn(Vec<Part>) -> Result<T, EngineError> + Clone + Send + 'static,
     {
-        let (job, mut place) = (self.job.clone(), Place::default());
+        let job = self.job.clone();
+        let mut place = Place::default();
         let batches = self.segment(lane).await?.into_iter().map(|batch| batch.place(&mut place)).collect();
         let results = lane
             .map(batches, move |batch| finish(batch.analyze()))
@@ -176,10 +181,12 @@ impl Prepared {
     fn into_batches(self, verdicts: Vec<Verdict>) -> Vec<Batch> {
         let unit = self.job.offsets;
         let segmented = Arc::new(Segmented { job: self.job, units: self.units, verdicts });
-        let (units, mut batcher) = (&segmented.units, Batcher::new(&segmented));
+        let units = &segmented.units;
+        let mut batcher = Batcher::new(&segmented);
         for stretch in self.stretches {
             batcher.open(stretch.id);
-            let (mut byte, mut offset) = (stretch.bytes.start, 0);
+            let mut byte = stretch.bytes.start;
+            let mut offset = 0;
             for range in find_sentences(&units.list, &segmented.verdicts, stretch.units, stretch.search) {
                 let start = units.list[range.start].span().start;
                 offset += unit.length(&units.text[std::mem::replace(&mut byte, start)..start]);

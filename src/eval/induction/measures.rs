@@ -65,7 +65,8 @@ fn bracketings(trees: &[Sentence]) -> Vec<Bracketing> {
 }
 
 fn row(name: impl Into<String>, gold: &[Bracketing], system: &[Bracketing]) -> Row {
-    let (mut total, mut sums) = (Score::default(), [(0.0, 0); 5]);
+    let mut total = Score::default();
+    let mut sums = [(0.0, 0); 5];
     for ((words, gold), (_, system)) in gold.iter().zip(system) {
         let score = Score::of_sets(gold, system);
         total += score;
@@ -82,7 +83,8 @@ fn row(name: impl Into<String>, gold: &[Bracketing], system: &[Bracketing]) -> R
 
 /// A binary tree, from the top down.
 fn split_by(words: usize, mut gap: impl FnMut(Span) -> usize) -> Bracketing {
-    let (mut spans, mut next) = (vec![(0, words)], 0);
+    let mut spans = vec![(0, words)];
+    let mut next = 0;
     while let Some(&(start, end)) = spans.get(next) {
         let gap = gap((start, end));
         spans.extend([(start, gap), (gap, end)].into_iter().filter(|(start, end)| end - start > 1));
@@ -140,10 +142,12 @@ pub fn score_unlabelled(
     system: &[Sentence],
     seeds: &[Vec<Sentence>],
 ) -> Result<Unlabelled, Mismatch> {
-    let (trees, system) = (comparable(gold, gold)?, comparable(gold, system)?);
+    let trees = comparable(gold, gold)?;
+    let system = comparable(gold, system)?;
     let seeds: Vec<_> =
         seeds.iter().map(|seed| Ok(bracketings(&comparable(gold, seed)?))).collect::<Result<_, _>>()?;
-    let (gold, own) = (bracketings(&trees), bracketings(&system));
+    let gold = bracketings(&trees);
+    let own = bracketings(&system);
     let each = (1..).zip(&seeds).map(|(number, seed)| row(format!("Seed {number}"), &gold, seed));
     let pairs = (0..seeds.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
     let agreement: Vec<f64> = pairs.map(|[a, b]| row("", &seeds[a], &seeds[b]).sentence_f1[4]).collect();

@@ -23,9 +23,8 @@ const WORD_TAGS: [&str; 36] = [
 /// under two words. Where the tags are not the Penn Treebank's, a word is what has a letter or a digit.
 fn comparable(gold: &[Sentence], system: &[Sentence]) -> Result<Vec<Sentence>, Mismatch> {
     check_same_words(gold, system)?;
-    let (words, penn) = (gold.iter().flat_map(|sentence| &sentence.words), |word: &Word| {
-        WORD_TAGS.contains(&word.tree_tag())
-    });
+    let words = gold.iter().flat_map(|sentence| &sentence.words);
+    let penn = |word: &Word| WORD_TAGS.contains(&word.tree_tag());
     let by_tag = 2 * words.clone().filter(|word| penn(word)).count() > words.count();
     let stripped = gold.iter().zip(system).map(|(gold, system)| {
         let mut tree = Sentence { multiword_tokens: Vec::new(), ..system.clone() };

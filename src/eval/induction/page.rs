@@ -51,7 +51,9 @@ pub fn page(
     system: &[Sentence],
     report: &Unlabelled,
 ) -> Result<String, Mismatch> {
-    let (system, gold, name) = (comparable(gold, system)?, comparable(gold, gold)?, escape(name));
+    let system = comparable(gold, system)?;
+    let gold = comparable(gold, gold)?;
+    let name = escape(name);
     let vectors = vectors::of_sentences(&system);
     let vector = match system.iter().all(|tree| tree.latent.is_some()) {
         true => "A sentence's vector is the mean of its latent vector.",

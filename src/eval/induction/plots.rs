@@ -12,11 +12,9 @@ const GOLD_COLUMNS: usize = 24;
 /// Each curve has a value for each epoch from the first.
 pub fn curves(curves: &BTreeMap<String, Vec<f64>>) -> String {
     let values = || curves.values().flatten().copied();
-    let (low, high, epochs) = (
-        values().fold(f64::MAX, f64::min),
-        values().fold(f64::MIN, f64::max),
-        curves.values().map(Vec::len).max().unwrap_or(1),
-    );
+    let low = values().fold(f64::MAX, f64::min);
+    let high = values().fold(f64::MIN, f64::max);
+    let epochs = curves.values().map(Vec::len).max().unwrap_or(1);
     let x = |epoch: usize| 60.0 + 480.0 * epoch as f64 / (epochs.max(2) - 1) as f64;
     let y = |value: f64| 260.0 - 240.0 * (value - low) / (high - low).max(1e-6);
     let mut svg = String::new();
@@ -47,7 +45,8 @@ pub fn curves(curves: &BTreeMap<String, Vec<f64>>) -> String {
 
 /// A row for each symbol, shaded by the percentage of its uses that meet each gold label.
 pub fn heat_map(meetings: &Meetings) -> String {
-    let (labels, total) = (meetings.gold_labels(), meetings.total() as f64);
+    let labels = meetings.gold_labels();
+    let total = meetings.total() as f64;
     let mut rows: Vec<_> = meetings.0.iter().collect();
     rows.sort_by_key(|(_, golds)| labels.iter().position(|label| golds.get(label) == golds.values().max()));
     let labels = &labels[..labels.len().min(GOLD_COLUMNS)];

@@ -95,7 +95,8 @@ pub fn subtrees<'a>(trees: &'a [Sentence], vectors: &[Vec<f32>]) -> Vec<(String,
         let places = principal_components(Matrix::from_slice(phrases.len(), vectors[0].len(), &values), 1);
         let mut order: Vec<_> = places.data().iter().zip(phrases.into_keys()).collect();
         order.sort_by(|a, b| a.0.total_cmp(b.0));
-        let (phrases, count) = (order.iter().map(|(_, phrase)| *phrase), SHOWN.min(order.len() / 2));
+        let phrases = order.iter().map(|(_, phrase)| *phrase);
+        let count = SHOWN.min(order.len() / 2);
         (shape, [phrases.clone().take(count).collect(), phrases.rev().take(count).collect()])
     };
     shapes.into_iter().take(SHOWN).map(ends).collect()

@@ -16,7 +16,8 @@ pub fn read_extras(sentence: &mut Sentence, with_entities: bool) -> Result<(), R
         sentence.constituents = tree.and_then(|tree| tree.constituents);
     }
     if with_entities {
-        let (mut entities, mut open) = (Vec::<Entity>::new(), false);
+        let mut entities = Vec::<Entity>::new();
+        let mut open = false;
         for (id, word) in (1..).zip(&sentence.words) {
             let tag =
                 word.misc.iter().flat_map(|misc| misc.split('|')).find_map(|item| item.strip_prefix(ENTITY));

@@ -36,7 +36,8 @@ pub fn next_sentence(lines: &mut Lines<impl Read>) -> Result<Option<Sentence>, R
             }
         }
     }
-    let ((id, line, subject), count) = (furthest, sentence.words.len());
+    let (id, line, subject) = furthest;
+    let count = sentence.words.len();
     if id > count {
         return Err(ReadError {
             line,
@@ -69,7 +70,8 @@ fn add_row(sentence: &mut Sentence, line: &str) -> Result<(usize, &'static str),
         let free = sentence.multiword_tokens.last().is_none_or(|token| token.last < next);
         let last = last.parse().ok().filter(|&last| free && first.parse() == Ok(next) && last > next);
         let last = last.ok_or_else(|| format!("the multiword token {id} must span words from {next} on"))?;
-        let (feats, misc) = (value(feats), value(misc));
+        let feats = value(feats);
+        let misc = value(misc);
         let token = MultiwordToken { first: next, last, form: form.into(), span: 0..0, feats, misc };
         sentence.multiword_tokens.push(token);
         return Ok((last, "the multiword token ends at word"));

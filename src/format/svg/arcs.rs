@@ -41,7 +41,8 @@ fn arrange(sentence: &Sentence) -> Vec<Arc> {
     let mut arcs: Vec<Arc> = arcs.collect();
     arcs.sort_by_key(|arc| arc.head.abs_diff(arc.dependent));
     let side = |arc: &Arc| 2 * arc.head + usize::from(arc.dependent > arc.head);
-    let (mut heights, mut leaving) = (vec![0; sentence.words.len()], vec![0.0; 2 * sentence.words.len()]);
+    let mut heights = vec![0; sentence.words.len()];
+    let mut leaving = vec![0.0; 2 * sentence.words.len()];
     arcs.iter().for_each(|arc| leaving[side(arc)] += 1.0);
     let mut outside = leaving.clone();
     for arc in &mut arcs {
@@ -58,7 +59,8 @@ fn arrange(sentence: &Sentence) -> Vec<Arc> {
 fn centres(sentence: &Sentence, arcs: &[Arc]) -> Vec<f32> {
     let mut ending: Vec<Vec<&Arc>> = vec![Vec::new(); sentence.words.len()];
     arcs.iter().for_each(|arc| ending[arc.ends().1].push(arc));
-    let (mut centres, mut edge) = (Vec::<f32>::new(), 0.0);
+    let mut centres = Vec::<f32>::new();
+    let mut edge = 0.0;
     for (word, arcs) in sentence.words.iter().zip(ending) {
         let half =
             Style::Word.width(&word.form).max(Style::Tag.width(word.upos.as_deref().unwrap_or(""))).max(22.0)
@@ -74,7 +76,8 @@ fn centres(sentence: &Sentence, arcs: &[Arc]) -> Vec<f32> {
 }
 
 pub fn draw(sentence: &Sentence) -> Canvas {
-    let (arcs, mut canvas) = (arrange(sentence), Canvas::default());
+    let arcs = arrange(sentence);
+    let mut canvas = Canvas::default();
     let centres = centres(sentence, &arcs);
     let rooted = sentence.words.iter().any(|word| word.head == Some(0));
     let levels = arcs.iter().map(|arc| arc.level).max().unwrap_or(0);
@@ -91,13 +94,16 @@ pub fn draw(sentence: &Sentence) -> Canvas {
         }
     }
     for arc in &arcs {
-        let (to, y) = (centres[arc.dependent], base - arc.level as f32 * LEVEL_HEIGHT);
+        let to = centres[arc.dependent];
+        let y = base - arc.level as f32 * LEVEL_HEIGHT;
         let direction = (to - centres[arc.head]).signum();
         let from = centres[arc.head] + direction * arc.fan;
-        let (middle, gap) = ((from + to) / 2.0, Style::Relation.width(&arc.label) / 2.0 + 2.0);
+        let middle = (from + to) / 2.0;
+        let gap = Style::Relation.width(&arc.label) / 2.0 + 2.0;
         // The line breaks for its label, which then needs no backing colour.
         for (x, foot, inwards) in [(from, base, direction), (to, base - 5.0, -direction)] {
-            let (turn, stop) = (inwards * CORNER, middle - inwards * gap);
+            let turn = inwards * CORNER;
+            let stop = middle - inwards * gap;
             canvas.line(format_args!(
                 "M{x:.1} {foot:.1}V{:.1}q0 -{CORNER} {turn} -{CORNER}H{stop:.1}",
                 y + CORNER

@@ -78,7 +78,9 @@ pub struct Canvas {
 impl Canvas {
     /// `y` is the baseline.
     pub fn text(&mut self, [x, y]: [f32; 2], style: Style, text: &str) {
-        let (size, attributes, escaped) = (style.size(), style.attributes(), escape(text));
+        let size = style.size();
+        let attributes = style.attributes();
+        let escaped = escape(text);
         self.push(format_args!(
             r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" {attributes}>{escaped}</text>"#
         ));
@@ -96,8 +98,9 @@ impl Canvas {
             let edge = |id: usize, side: f32| {
                 centre(id - 1) + side * Style::Word.width(&sentence.words[id - 1].form) / 2.0
             };
-            let (left, right, label) =
-                (edge(entity.first, -1.0), edge(entity.last, 1.0), with_doubt(&entity.label, entity.prob));
+            let left = edge(entity.first, -1.0);
+            let right = edge(entity.last, 1.0);
+            let label = with_doubt(&entity.label, entity.prob);
             self.line(format_args!("M{left:.1} {:.1}v4H{right:.1}v-4", y - 4.0));
             self.text(
                 [((left + right) / 2.0).max(Style::Entity.width(&label) / 2.0), y + 13.0],

@@ -14,7 +14,9 @@ const BETWEEN_FIGURES: f32 = 30.0;
 
 /// The sentences one below another, each with the trees that it has, or else with its words and tags.
 pub fn draw<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> String {
-    let (mut body, mut width, mut top) = (String::new(), 0f32, MARGIN);
+    let mut body = String::new();
+    let mut width = 0f32;
+    let mut top = MARGIN;
     for sentence in sentences {
         let phrases =
             sentence.constituents.as_ref().map(|tree| ("constituency", phrases::draw(sentence, tree)));
@@ -29,8 +31,8 @@ pub fn draw<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> String {
             (width, top) = (width.max(figure_width), top + height + BETWEEN_FIGURES);
         }
     }
-    let (width, height) =
-        ((width + 2.0 * MARGIN).ceil(), (top - BETWEEN_FIGURES + MARGIN).max(2.0 * MARGIN).ceil());
+    let width = (width + 2.0 * MARGIN).ceil();
+    let height = (top - BETWEEN_FIGURES + MARGIN).max(2.0 * MARGIN).ceil();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"Helvetica, Arial, sans-serif\" text-anchor=\"middle\" \

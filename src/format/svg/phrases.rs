@@ -55,9 +55,11 @@ fn arrange(sentence: &Sentence, phrases: &[Constituent]) -> Vec<Node> {
 }
 
 pub fn draw(sentence: &Sentence, phrases: &[Constituent]) -> Canvas {
-    let (nodes, mut canvas) = (arrange(sentence, phrases), Canvas::default());
+    let nodes = arrange(sentence, phrases);
+    let mut canvas = Canvas::default();
     for (index, node) in nodes.iter().enumerate() {
-        let (x, y) = (node.x, node.baseline());
+        let x = node.x;
+        let y = node.baseline();
         if let Some(parent) = node.parent.map(|parent| &nodes[parent]) {
             canvas.line(format_args!(
                 "M{:.1} {:.1}L{x:.1} {:.1}",

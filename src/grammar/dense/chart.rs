@@ -56,7 +56,8 @@ impl<'a> Chart<'a> {
     /// There must be two words or more. `bias` adds to the log-weight of each span. Only a chart that `learns`
     /// can give counts.
     pub fn inside(pcfg: &'a Pcfg, words: &'a [u32], bias: Option<&Scores>, learns: bool) -> Self {
-        let (gaps, phrases) = (words.len() + 1, pcfg.by_children.cols());
+        let gaps = words.len() + 1;
+        let phrases = pcfg.by_children.cols();
         let [scales, tops, peaks] = [(); 3].map(|()| Scores::filled(gaps, FORBIDDEN));
         let cells = Matrix::zeros(gaps * gaps, phrases.max(pcfg.preterminals().next_multiple_of(LANES)));
         let mut chart = Self { pcfg, words, cells, scales, tops, peaks, pairs: Vec::new() };
@@ -64,11 +65,13 @@ impl<'a> Chart<'a> {
             chart.set((start, start + 1), &pcfg.emitting(word).collect::<Vec<_>>(), 0.0);
         }
         for width in 2..gaps {
-            let (columns, spans) = (chart.columns(width), gaps - width);
-            let (mut pairs, mut values) =
-                (Matrix::scratch(spans, columns.len()), Matrix::scratch(spans, phrases));
+            let columns = chart.columns(width);
+            let spans = gaps - width;
+            let mut pairs = Matrix::scratch(spans, columns.len());
+            let mut values = Matrix::scratch(spans, phrases);
             (0..spans).for_each(|start| chart.sum_pairs((start, start + width), pairs.row_mut(start)));
-            let (a, b) = (pairs.whole(), pcfg.by_children.block(columns, 0..phrases));
+            let a = pairs.whole();
+            let b = pcfg.by_children.block(columns, 0..phrases);
             SmallProduct { out: values.corner_mut(0, 0), a, b, scale: 1.0, accumulate: false }.dispatch();
             for (start, end) in (0..spans).zip(width..) {
                 let scale = chart.tops[[start, end]] + bias.map_or(0.0, |bias| bias[[start, end]]);
@@ -109,14 +112,15 @@ impl<'a> Chart<'a> {
         (start, end): (usize, usize),
         mut visit: impl FnMut(Block, Range<usize>, &[f32], &Matrix),
     ) {
-        let (origin, top) = (self.columns(end - start).start, self.tops[[start, end]]);
+        let origin = self.columns(end - start).start;
+        let top = self.tops[[start, end]];
         for (mut block, gaps) in self.pcfg.blocks().into_iter().zip(splits(start, end)) {
             if (block.columns.start == self.columns(2).start) != (end - start == 2) {
                 continue;
             }
             block.columns = block.columns.start - origin..block.columns.end - origin;
-            let (mut lefts, mut weights) =
-                (Matrix::scratch(gaps.len(), self.cells.cols()), Matrix::scratch(1, gaps.len()));
+            let mut lefts = Matrix::scratch(gaps.len(), self.cells.cols());
+            let mut weights = Matrix::scratch(1, gaps.len());
             for (index, gap) in gaps.clone().enumerate() {
                 let weight = ((self.scales[[start, gap]] + self.scales[[gap, end]] - top) as f32).exp();
                 let weight = if weight > NEGLIGIBLE { weight } else { 0.0 };
@@ -166,7 +170,9 @@ impl<'a> Chart<'a> {
 
     /// Works back from the widest span, finding the derivative of [`Self::log_total`] by each cell.
     pub fn outside(&self, mut counts: Option<&mut Counts>) -> Posterior {
-        let (pcfg, gaps, phrases) = (self.pcfg, self.scales.size(), self.pcfg.nonterminals());
+        let pcfg = self.pcfg;
+        let gaps = self.scales.size();
+        let phrases = self.pcfg.nonterminals();
         let mut slopes = Matrix::zeros(self.cells.rows(), self.cells.cols());
         let total = self.rooted().max(f32::MIN_POSITIVE);
         slopes
@@ -175,21 +181,25 @@ impl<'a> Chart<'a> {
             .zip(pcfg.root.data())
             .for_each(|(slope, share)| *slope = share / total);
         for width in (2..gaps).rev() {
-            let (columns, spans) = (self.columns(width), gaps - width);
-            let (mut by_value, mut by_pair) =
-                (Matrix::zeros(spans, phrases), Matrix::scratch(spans, columns.len()));
+            let columns = self.columns(width);
+            let spans = gaps - width;
+            let mut by_value = Matrix::zeros(spans, phrases);
+            let mut by_pair = Matrix::scratch(spans, columns.len());
             for (start, end) in (0..spans).zip(width..).filter(|&span| self.scales[span.into()] > FORBIDDEN) {
-                let (row, peak) = (self.row(start, end), self.peaks[[start, end]] as f32);
+                let row = self.row(start, end);
+                let peak = self.peaks[[start, end]] as f32;
                 for ((out, slope), cell) in
                     by_value.row_mut(start).iter_mut().zip(slopes.row(row)).zip(self.cells.row(row))
                 {
                     *out = if slope * cell > NEGLIGIBLE { slope / peak } else { 0.0 };
                 }
             }
-            let (a, b) = (by_value.whole(), pcfg.by_parent.block(0..phrases, columns.clone()));
+            let a = by_value.whole();
+            let b = pcfg.by_parent.block(0..phrases, columns.clone());
             SmallProduct { out: by_pair.corner_mut(0, 0), a, b, scale: 1.0, accumulate: false }.dispatch();
             if let Some(counts) = &mut counts {
-                let (out, b) = (counts.rules.corner_mut(0, columns.start), self.pairs[width - 2].whole());
+                let out = counts.rules.corner_mut(0, columns.start);
+                let b = self.pairs[width - 2].whole();
                 SmallProduct { out, a: a.transposed(), b, scale: 1.0, accumulate: true }.dispatch();
             }
             for start in (0..spans).filter(|&start| by_value.row(start).iter().any(|&slope| slope > 0.0)) {
@@ -218,8 +228,8 @@ impl<'a> Chart<'a> {
                     let mut b = by_pair.block(start..start + 1, block.columns.clone());
                     (b.rows, b.cols, b.row_stride) = (block.lefts, block.stride, block.stride);
                     let (out, stride) = slopes.corner_mut(self.row(gaps.start, end), 0);
-                    let (out, a) =
-                        ((out, stride * self.scales.size()), lefts.block(0..gaps.len(), 0..block.lefts));
+                    let out = (out, stride * self.scales.size());
+                    let a = lefts.block(0..gaps.len(), 0..block.lefts);
                     SmallProduct { out, a, b, scale: 1.0, accumulate: true }.dispatch();
                     for (gap, weight) in gaps.zip(weights).filter(|(_, weight)| **weight > 0.0) {
                         let right = &self.cells.row(self.row(gap, end))[..block.stride];

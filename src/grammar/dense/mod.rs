@@ -97,9 +97,11 @@ impl Pcfg {
 
     /// Two phrases, a phrase and a word, a word and a phrase, and two words.
     fn blocks(&self) -> [Block; 4] {
-        let (sizes, mut start) = ([self.nonterminals(), self.preterminals()], 0);
+        let sizes = [self.nonterminals(), self.preterminals()];
+        let mut start = 0;
         std::array::from_fn(|kind| {
-            let (lefts, stride) = (sizes[kind / 2], sizes[kind % 2].next_multiple_of(LANES));
+            let lefts = sizes[kind / 2];
+            let stride = sizes[kind % 2].next_multiple_of(LANES);
             start += lefts * stride;
             Block { columns: start - lefts * stride..start, lefts, stride }
         })
@@ -107,7 +109,8 @@ impl Pcfg {
 
     /// Runs of rules: their columns as [`Self::new`] is given them, and the first of their own.
     fn runs(&self) -> impl Iterator<Item = (Range<usize>, usize)> + use<> {
-        let (phrases, all) = (self.nonterminals(), self.nonterminals() + self.preterminals());
+        let phrases = self.nonterminals();
+        let all = self.nonterminals() + self.preterminals();
         self.blocks().into_iter().enumerate().flat_map(move |(kind, block)| {
             let rights = if kind % 2 == 0 { 0..phrases } else { phrases..all };
             (0..block.lefts).map(move |left| {
@@ -145,7 +148,8 @@ impl Pcfg {
             }
             1 => vectorized!({
                 for (parent, slope) in slope.chunks_exact_mut(slope.len() / self.nonterminals()).enumerate() {
-                    let (shares, rates) = (self.by_parent.row(parent), counts.rules.row(parent));
+                    let shares = self.by_parent.row(parent);
+                    let rates = counts.rules.row(parent);
                     let total = simd::dot(shares, rates);
                     for (given, own) in self.runs() {
                         for ((slope, share), rate) in

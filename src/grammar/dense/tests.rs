@@ -51,19 +51,20 @@ fn totals_posteriors_and_the_best_derivation_match_enumeration() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for length in [2, 3, 4, 5, 5, 6] {
         let mut shares = scores(PHRASES, TAGS, WORDS, || random.random_range(-2.0..2.0));
-        let (pcfg, words): (_, Vec<u32>) =
-            (Pcfg::new(shares.clone()), (0..length).map(|_| random.random_range(0..3)).collect());
+        let pcfg = Pcfg::new(shares.clone());
+        let words: Vec<u32> = (0..length).map(|_| random.random_range(0..3)).collect();
         let bias = Scores::from_fn(length + 1, |start, end| {
             if (start, end) == (1, 4) { FORBIDDEN } else { random.random_range(-1.0..1.0) }
         });
         shares.iter_mut().for_each(normalise);
         let mut trees = subtrees(&shares, &words, &bias, (0, length));
         trees.iter_mut().for_each(|(weight, nodes)| *weight *= f64::from(shares[0].data()[nodes[0].1]));
-        let (total, chart) =
-            (trees.iter().map(|tree| tree.0).sum::<f64>(), Chart::inside(&pcfg, &words, Some(&bias), false));
+        let total = trees.iter().map(|tree| tree.0).sum::<f64>();
+        let chart = Chart::inside(&pcfg, &words, Some(&bias), false);
         assert!((chart.log_total() - total.ln()).abs() < 1e-4);
 
-        let (posterior, mut expected) = (chart.outside(None), std::collections::BTreeMap::new());
+        let posterior = chart.outside(None);
+        let mut expected = std::collections::BTreeMap::new();
         for (weight, node) in
             trees.iter().flat_map(|(weight, nodes)| nodes.iter().map(move |node| (weight, node)))
         {
@@ -92,7 +93,8 @@ fn totals_posteriors_and_the_best_derivation_match_enumeration() {
 #[test]
 fn the_gradient_matches_finite_differences() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
-    let (given, words) = (scores(3, 4, WORDS, || random.random_range(-2.0..2.0)), [0, 2, 1, 1, 0, 2]);
+    let given = scores(3, 4, WORDS, || random.random_range(-2.0..2.0));
+    let words = [0, 2, 1, 1, 0, 2];
     let pcfg = Pcfg::new(given.clone());
     let mut counts = pcfg.no_counts();
     Chart::inside(&pcfg, &words, None, true).outside(Some(&mut counts));

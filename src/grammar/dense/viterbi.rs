@@ -18,7 +18,8 @@ impl Pcfg {
 
     /// There must be two words or more. `bias` adds to the log-weight of each span.
     pub fn viterbi(&self, words: &[u32], bias: &Scores) -> Derivation {
-        let (gaps, blocks) = (words.len() + 1, self.blocks());
+        let gaps = words.len() + 1;
+        let blocks = self.blocks();
         let rules = self.logarithms.get_or_init(|| {
             let mut rules = self.by_children.clone();
             rules.data_mut().iter_mut().for_each(|share| *share = share.ln());
@@ -67,11 +68,9 @@ impl Pcfg {
             derivation.phrases.push(((start, end), symbol));
             let mut best = (f32::NEG_INFINITY, start + 1, 0, 0);
             for gap in start + 1..end {
-                let (block, lefts, rights) = (
-                    Self::block_at(&blocks, [start, gap, end]),
-                    cells.row(start * gaps + gap),
-                    cells.row(gap * gaps + end),
-                );
+                let block = Self::block_at(&blocks, [start, gap, end]);
+                let lefts = cells.row(start * gaps + gap);
+                let rights = cells.row(gap * gaps + end);
                 for (left, right) in
                     (0..block.lefts).flat_map(|left| (0..block.stride).map(move |right| (left, right)))
                 {

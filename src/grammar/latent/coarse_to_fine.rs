@@ -83,7 +83,8 @@ impl Extraction<'_> {
         if let Some(&node) = self.nodes.get(&item) {
             return node;
         }
-        let (inside, mut kept) = (self.plausible, Vec::new());
+        let inside = self.plausible;
+        let mut kept = Vec::new();
         inside.each_edge(item, |edge, weight| {
             kept.extend((self.outside.expected(item, weight) > self.threshold).then_some(edge))
         });
@@ -116,8 +117,8 @@ impl Grammar {
             if index > 0 {
                 pruned.prune(threshold);
             }
-            let (insides, mut scores) =
-                (level.inside(&pruned.graph), vec![f64::NEG_INFINITY; pruned.graph.edges.len()]);
+            let insides = level.inside(&pruned.graph);
+            let mut scores = vec![f64::NEG_INFINITY; pruned.graph.edges.len()];
             level.outside(&pruned.graph, &insides, |visit| {
                 scores[visit.edge] = f64::from(visit.posterior).min(1.0).ln()
             });
@@ -151,10 +152,9 @@ impl Grammar {
         for (_, choices) in derivations(&pruned, pruned.root(), query.parses, usize::MAX).unwrap_or_default()
         {
             let tree = self.tree(choices.into_iter().map(|(node, edge)| {
-                let (item, children) = (
-                    pruned.items[node],
-                    edge.map_or(0, |edge| pruned.graph.edges[edge].children.iter().flatten().count()),
-                );
+                let item = pruned.items[node];
+                let children =
+                    edge.map_or(0, |edge| pruned.graph.edges[edge].children.iter().flatten().count());
                 (item.symbol, children, (children == 0).then(|| leaves[item.start]))
             }));
             answer.parses.push(Parse { log_prob: self.score_tree(&tree).ok(), tree });

@@ -137,10 +137,11 @@ impl Level {
         vectorized!({
             for node in &graph.nodes {
                 let edges = &graph.edges[node.edges.clone()];
-                let (top, mut total) =
-                    (edges.iter().map(|edge| insides.below(edge).1).fold(f64::MIN, f64::max), ZEROS);
+                let top = edges.iter().map(|edge| insides.below(edge).1).fold(f64::MIN, f64::max);
+                let mut total = ZEROS;
                 for edge in edges {
-                    let (([left, right], scale), mut sum) = (insides.below(edge), ZEROS);
+                    let ([left, right], scale) = insides.below(edge);
+                    let mut sum = ZEROS;
                     self.each_entry(
                         edge,
                         #[inline(always)]
@@ -167,8 +168,8 @@ impl Level {
                 graph.nodes.iter().enumerate().rev().filter(|&(index, _)| insides.scales[index].is_finite())
             {
                 for edge in node.edges.clone() {
-                    let (children, (below, scale)) =
-                        (graph.edges[edge].children, insides.below(&graph.edges[edge]));
+                    let children = graph.edges[edge].children;
+                    let (below, scale) = insides.below(&graph.edges[edge]);
                     let above = flushed(outsides[index], ((scale - insides.scales[index]) as f32).exp());
                     // For each child's subcategory: the rule's weights, summed over the other child's.
                     let mut through = [[ZEROS; MAX_SUBCATEGORIES]; 2];

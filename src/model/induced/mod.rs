@@ -68,9 +68,11 @@ impl Induced {
 
     /// The tree of one word or more, with each span's probability unless one seed's Viterbi tree is all that is wanted.
     pub fn parse(&self, seen: &Seen, decoder: Decoder, confidence: bool) -> (Derivation, Scores) {
-        let (words, bias, share) =
-            (&seen.words[..], seen.bias(self.header.bias), (self.seeds.len() as f64).recip());
-        let (mut votes, mut marginals) = (Scores::filled(bias.size(), 0.0), Scores::filled(bias.size(), 0.0));
+        let words = &seen.words[..];
+        let bias = seen.bias(self.header.bias);
+        let share = (self.seeds.len() as f64).recip();
+        let mut votes = Scores::filled(bias.size(), 0.0);
+        let mut marginals = Scores::filled(bias.size(), 0.0);
         if let [word] = words {
             return (self.seeds[0].grammar(words).lone_word(*word), Scores::filled(2, 1.0));
         } else if let ([seed], Decoder::Viterbi, false) = (&self.seeds[..], decoder, confidence) {
@@ -86,8 +88,8 @@ impl Induced {
         let posteriors = self.seeds.iter().map(|seed| {
             let pcfg = seed.grammar(words);
             let posterior = Chart::inside(&pcfg, words, Some(&bias), false).outside(None);
-            let (spans, derivation) =
-                (posterior.spans(), (decoder == Decoder::Viterbi).then(|| pcfg.viterbi(words, &bias)));
+            let spans = posterior.spans();
+            let derivation = (decoder == Decoder::Viterbi).then(|| pcfg.viterbi(words, &bias));
             marginals = Scores::from_fn(bias.size(), |start, end| {
                 marginals[[start, end]] + share * spans[[start, end]]
             });
@@ -102,8 +104,8 @@ impl Induced {
         let (first, derivation) = posteriors.collect::<Vec<_>>().swap_remove(0);
         let average = || {
             // A lone seed votes with its probabilities. Among several, those only break ties.
-            let (extra, weight) =
-                (seen.bias(self.header.votes), if self.seeds.len() == 1 { 1.0 } else { 1e-3 });
+            let extra = seen.bias(self.header.votes);
+            let weight = if self.seeds.len() == 1 { 1.0 } else { 1e-3 };
             let scores = Scores::from_fn(bias.size(), |start, end| {
                 (1.0 - weight) * votes[[start, end]] + weight * marginals[[start, end]] + extra[[start, end]]
             });

@@ -75,15 +75,16 @@ fn linear(layout: &mut Layout, name: String, shape: [usize; 2]) -> Linear {
 
 impl Network {
     pub fn new(name: &str, shape: Shape, words: usize) -> Self {
-        let (Shape { form, nonterminals, preterminals, width, latent, lstm }, mut layout) =
-            (shape, Layout::default());
+        let Shape { form, nonterminals, preterminals, width, latent, lstm } = shape;
+        let mut layout = Layout::default();
         let arrays = [
             ("root", 1, nonterminals),
             ("rules", nonterminals, (nonterminals + preterminals).pow(2)),
             ("words", preterminals, words),
         ];
         let scorers = arrays.map(|(array, rows, outputs)| {
-            let (neural, deep) = (form != Form::Scalar, form != Form::Scalar && array != "rules");
+            let neural = form != Form::Scalar;
+            let deep = form != Form::Scalar && array != "rules";
             let symbols = matrix(
                 &mut layout,
                 format!("{name}.{array}"),
@@ -123,8 +124,9 @@ impl Network {
         nn: &mut B,
         sentences: impl Iterator<Item = &'a [u32]>,
     ) -> Option<B::Rows> {
-        let (Inference(table, ways), mut words, mut sequences) =
-            (self.inference.as_ref()?, Bags::default(), Sequences::default());
+        let Inference(table, ways) = self.inference.as_ref()?;
+        let mut words = Bags::default();
+        let mut sequences = Sequences::default();
         for sentence in sentences {
             sequences.push(sentence.len());
             sentence.iter().for_each(|&word| words.push([word]));
@@ -148,7 +150,8 @@ impl Network {
                 rows = nn.linear(&rows, layer, Identity);
             }
             if let Some((layer, (vectors, sentences))) = scorer.latent.zip(vectors) {
-                let (shares, cells) = (nn.linear(vectors, layer, Identity), 0..sentences * count);
+                let shares = nn.linear(vectors, layer, Identity);
+                let cells = 0..sentences * count;
                 let own = nn.gather(&rows, &cells.clone().map(|cell| cell % count).collect::<Vec<_>>(), 1);
                 let shared = nn.gather(&shares, &cells.map(|cell| cell / count).collect::<Vec<_>>(), 1);
                 rows = nn.add(own, shared);

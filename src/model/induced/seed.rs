@@ -55,7 +55,8 @@ impl Seed {
     /// Of two words or more, with any tree that `allowed` does not forbid. It is exact for a plain grammar, and
     /// estimated by importance sampling for a compound one. The draws are always the same.
     pub fn log_prob(&self, words: &[u32], allowed: Option<&Scores>, samples: usize) -> f64 {
-        let ([means, spreads], mut random) = (self.belief(words), Xoshiro256PlusPlus::seed_from_u64(0));
+        let [means, spreads] = self.belief(words);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let samples = if means.is_empty() { 1 } else { samples };
         let weights = (0..samples).map(|_| {
             // The logarithm of the prior's density over the belief's.

@@ -34,7 +34,8 @@ pub fn is_punctuation(form: &str) -> bool {
 /// The entries that could stand for a word, the best first: itself in lower case with each number as `N`, and
 /// then its class, by its capital or its ending.
 pub fn entries(form: &str, first: bool) -> [Text; 2] {
-    let (mut word, mut in_number) = (Text::default(), false);
+    let mut word = Text::default();
+    let mut in_number = false;
     for character in form.chars().map(plain_quote).flat_map(char::to_lowercase) {
         let goes_on = in_number && matches!(character, '0'..='9' | ',' | '.');
         in_number = goes_on || character.is_ascii_digit();
@@ -68,7 +69,8 @@ impl Lexicon {
     }
 
     pub fn see(&self, sentence: &Sentence) -> Seen {
-        let (ids, form) = (kept_ids(sentence), |id: usize| sentence.words[id - 1].form.as_str());
+        let ids = kept_ids(sentence);
+        let form = |id: usize| sentence.words[id - 1].form.as_str();
         let entry = |&id: &usize| {
             entries(form(id), id == ids[0]).iter().find_map(|entry| self.0.get(entry).copied()).unwrap_or(0)
         };
@@ -83,7 +85,8 @@ impl Lexicon {
 
 impl Seen {
     pub fn bias(&self, bias: Bias) -> Scores {
-        let (mut scores, marks) = (Scores::filled(self.words.len() + 1, 0.0), &self.marks);
+        let mut scores = Scores::filled(self.words.len() + 1, 0.0);
+        let marks = &self.marks;
         for start in 0..self.words.len() {
             let mut passed = false;
             for end in start + 2..=self.words.len() {

@@ -55,7 +55,8 @@ impl Parser {
                 _ => return sentences.iter().map(|sentence| task.kept_heads(sentence)).collect(),
             };
         let scores = network.arcs.score(&mut &self.weights, &encoded.rows, &encoded.sequences);
-        let (mut found, mut pairs) = (Vec::new(), Vec::with_capacity(encoded.rows.rows()));
+        let mut found = Vec::new();
+        let mut pairs = Vec::with_capacity(encoded.rows.rows());
         for (sentence, rows) in sentences.iter().zip(encoded.sequences.iter()) {
             let mut arcs = Arcs::new(self, network, encoded, &scores, rows, task.projective);
             arcs.constrain(&sentence.constraints);
@@ -93,7 +94,8 @@ impl Parser {
         let heads = sentence.tree().map_err(|fault| fault.to_string())?;
         let scores = network.arcs.score(&mut &self.weights, &encoded.rows, &encoded.sequences);
         let mut arcs = Arcs::new(self, network, encoded, &scores, 0..heads.len() + 1, false);
-        let (mut total, mut unknown) = (trees::score(&arcs.scores, &heads) - arcs.log_partition(), None);
+        let mut total = trees::score(&arcs.scores, &heads) - arcs.log_partition();
+        let mut unknown = None;
         arcs.constraints = (1..)
             .zip(&sentence.words)
             .map(|(word, given)| Constraint {
@@ -125,7 +127,8 @@ impl<'a> Arcs<'a> {
         rows: Range<usize>,
         projective: bool,
     ) -> Self {
-        let (origin, rules) = (rows.start, Rules::one_root(projective));
+        let origin = rows.start;
+        let rules = Rules::one_root(projective);
         Self {
             parser,
             network,
@@ -263,10 +266,8 @@ impl<'a> Arcs<'a> {
             }
         }
         if let Some(k) = task.k {
-            let (total, ranked) = (
-                self.log_partition(),
-                self.label(trees::ranked(&self.scores, self.rules, k.get() + RIVALS - 1)),
-            );
+            let total = self.log_partition();
+            let ranked = self.label(trees::ranked(&self.scores, self.rules, k.get() + RIVALS - 1));
             let reading = |tree: &Labelled| DependencyReading {
                 heads: tree.heads.clone(),
                 deprels: self.deprels(tree).collect(),

@@ -27,7 +27,8 @@ impl<Allowed: Fn([usize; 2], usize) -> bool> Labeller<'_, Allowed> {
             let rows: Vec<_> = pairs.iter().map(|pair| pair.map(|position| self.origin + position)).collect();
             let scores = self.classifier.score(&mut { self.weights }, self.rows, &rows);
             for (&pair, scores) in pairs.iter().zip(scores.data().chunks_exact(scores.cols())) {
-                let (best, scale) = (scores[crate::simd::argmax(scores)], self.temperature.recip());
+                let best = scores[crate::simd::argmax(scores)];
+                let scale = self.temperature.recip();
                 shortfalls.clear();
                 shortfalls.extend(scores.iter().map(|score| f64::from((score - best) * scale)));
                 if let Some(allowed) = &self.allowed {
@@ -52,7 +53,8 @@ pub fn beyond_best(scores: &[f64]) -> f64 {
 
 /// The probability of the labels that are `chosen`.
 pub fn share(scores: &[f64], chosen: impl Fn(usize) -> bool) -> f64 {
-    let (best, mut parts) = (best(scores), [0.0; 2]);
+    let best = best(scores);
+    let mut parts = [0.0; 2];
     for (label, &score) in scores.iter().enumerate() {
         // Most labels are far too unlikely to be worth an exponential.
         if score > best - 12.0 {

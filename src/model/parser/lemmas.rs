@@ -56,7 +56,9 @@ impl Edit {
         let edits = [Case::Lower, Case::Unchanged, Case::Title].map(|case| {
             let form: Vec<char> = case.apply(form).chars().collect();
             // The longest common run, and its start in each.
-            let (mut length, mut from, mut to) = (0, 0, 0);
+            let mut length = 0;
+            let mut from = 0;
+            let mut to = 0;
             for (i, j) in (0..form.len()).flat_map(|i| (0..lemma.len()).map(move |j| (i, j))) {
                 let common = form[i..].iter().zip(&lemma[j..]).take_while(|(a, b)| a == b).count();
                 if common > length {
@@ -67,8 +69,8 @@ impl Edit {
                 }
             }
             let swap = |cut: &[char], add: &[char]| [cut.iter().collect(), add.iter().collect()];
-            let (start, end) =
-                (swap(&form[..from], &lemma[..to]), swap(&form[from + length..], &lemma[to + length..]));
+            let start = swap(&form[..from], &lemma[..to]);
+            let end = swap(&form[from + length..], &lemma[to + length..]);
             (std::cmp::Reverse(length), Self { case, start, end })
         });
         edits.into_iter().min().expect("there are three cases").1
@@ -99,7 +101,8 @@ impl Lexicon {
     }
 
     pub(super) fn load(tensors: &Tensors, edit_count: usize) -> Result<Self, TensorError> {
-        let (keys, edits) = (tensors.list(KEYS)?, tensors.list::<u32>(EDITS)?);
+        let keys = tensors.list(KEYS)?;
+        let edits = tensors.list::<u32>(EDITS)?;
         if keys.len() != edits.len() || edits.iter().any(|&edit| edit as usize >= edit_count) {
             return Err(TensorError::invalid(EDITS, "it needs one known edit for each key"));
         }

@@ -105,8 +105,8 @@ impl Parser {
 
     fn analyze_together(&self, sentences: &mut [&mut Sentence], task: &Task) {
         let encoded = self.encode(sentences.iter().map(|sentence| &**sentence));
-        let (tags, entities) =
-            (Layer::TAGS.iter().any(|&layer| task.wants(layer)), task.wants(Layer::Entities));
+        let tags = Layer::TAGS.iter().any(|&layer| task.wants(layer));
+        let entities = task.wants(Layer::Entities);
         if let Some(mut scores) =
             (tags || entities).then(|| self.network.score_words(&mut &self.weights, &encoded.rows)).flatten()
         {
@@ -167,7 +167,8 @@ impl Annotator for Parser {
     }
 
     fn cost(&self, Size { words, .. }: Size, task: &Task) -> usize {
-        let (pairs, k) = (words * words, task.k.map_or(0, std::num::NonZeroUsize::get));
+        let pairs = words * words;
+        let k = task.k.map_or(0, std::num::NonZeroUsize::get);
         if let Some(head) = &self.network.transitions {
             let trace = if task.trace { words + pairs / 16 } else { 0 };
             // Lifting the arcs of a tree that the caller gives can take this long.

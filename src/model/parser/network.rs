@@ -118,7 +118,8 @@ pub fn passage<'a>(sentences: impl Iterator<Item = &'a [Word]>) -> Passage<'a> {
 
 /// One sentence's part of a [`Biaffine`]'s scores, divided by a temperature.
 pub fn square(scores: &Matrix, rows: Range<usize>, temperature: f32) -> Scores {
-    let (mut square, scale) = (Scores::filled(rows.len(), 0.0), temperature.recip());
+    let mut square = Scores::filled(rows.len(), 0.0);
+    let scale = temperature.recip();
     for (index, row) in rows.enumerate() {
         for (out, score) in square.row_mut(index).iter_mut().zip(scores.row(row)) {
             *out = f64::from(score * scale);
@@ -141,9 +142,11 @@ impl Network {
         if !labels.bundles.iter().all(known) || labels.edit_classes > labels.edits.len() {
             return Err(TensorError::invalid(NAME, "it refers to a label that it lacks"));
         }
-        let (vocabulary, mut layout) = (Vocabulary::load(NAME, tensors, pieces)?, Layout::default());
+        let vocabulary = Vocabulary::load(NAME, tensors, pieces)?;
+        let mut layout = Layout::default();
         let encoder = vocabulary.encoder(&mut layout, NAME, shape)?;
-        let (width, word_outputs) = (shape.width, labels.word_columns()[4].end);
+        let width = shape.width;
+        let word_outputs = labels.word_columns()[4].end;
         let words = (word_outputs > 0).then(|| layout.linear("parser.words", [width, word_outputs], 0.5));
         let relations = labels.relations.len();
         let transitions = transitions
@@ -193,7 +196,8 @@ impl Network {
         transitions: &Matrix,
         temperature: f32,
     ) -> EntityScores {
-        let ([.., columns], scale) = (self.labels.word_columns(), temperature.recip());
+        let [.., columns] = self.labels.word_columns();
+        let scale = temperature.recip();
         let mut emissions = Vec::with_capacity(rows.len() * columns.len());
         rows.for_each(|row| {
             emissions.extend(scores.row(row)[columns.clone()].iter().map(|score| f64::from(score * scale)))

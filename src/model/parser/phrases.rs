@@ -32,7 +32,8 @@ impl Parser {
         let (Some(network), nn) = (&self.network.phrases, &mut &self.weights) else { return };
         let gaps = network.gaps(nn, &encoded.rows, &encoded.sequences);
         let scores = network.spans.score(nn, &gaps, &encoded.sequences);
-        let (mut found, mut pairs) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut pairs = Vec::new();
         for (sentence, rows) in sentences.iter().zip(encoded.sequences.iter()) {
             let mut phrases = Phrases::new(self, network, &gaps, &scores, rows);
             phrases.constrain(&sentence.constraints);
@@ -60,8 +61,8 @@ impl Parser {
 
     /// The log-probability of the sentence's own phrases, or why it is zero. Its tags do not count.
     pub(super) fn score_phrases(&self, encoded: &Encoded, sentence: &Sentence) -> Result<f64, String> {
-        let (network, nn) =
-            (self.network.phrases.as_ref().ok_or("the model has no phrase trees")?, &mut &self.weights);
+        let network = self.network.phrases.as_ref().ok_or("the model has no phrase trees")?;
+        let nn = &mut &self.weights;
         let chains = sentence.chains().unwrap_or_default();
         if !chains.contains_key(&[0, sentence.words.len()]) {
             return Err("the model's trees have one phrase over all the words".into());
@@ -69,7 +70,8 @@ impl Parser {
         let gaps = network.gaps(nn, &encoded.rows, &encoded.sequences);
         let scores = network.spans.score(nn, &gaps, &encoded.sequences);
         let phrases = Phrases::new(self, network, &gaps, &scores, 0..sentence.words.len() + 1);
-        let (mut total, pairs) = (Ok(-phrases.log_partition()), chains.keys().copied().collect::<Vec<_>>());
+        let mut total = Ok(-phrases.log_partition());
+        let pairs = chains.keys().copied().collect::<Vec<_>>();
         phrases.for_each_label(&pairs, |pair, labels| {
             match self.network.labels.phrases.iter().position(|known| *known == chains[&pair]) {
                 Some(chain) => {
@@ -97,7 +99,8 @@ impl<'a> Phrases<'a> {
         scores: &Matrix,
         rows: Range<usize>,
     ) -> Self {
-        let (origin, spans) = (rows.start, Spans::flat(square(scores, rows, parser.temperatures.phrases)));
+        let origin = rows.start;
+        let spans = Spans::flat(square(scores, rows, parser.temperatures.phrases));
         Self { parser, network, gaps, origin, constraints: Vec::new(), spans }
     }
 
@@ -172,7 +175,8 @@ impl<'a> Phrases<'a> {
     fn write(&self, tree: &[Span], chains: &[usize], sentence: &mut Sentence, task: &Task) {
         let mut phrases = self.constituents(tree, chains);
         if let Some(spans) = task.confidence.then(|| self.spans.marginals()).flatten() {
-            let (known, mut rest) = (&self.parser.network.labels.phrases, phrases.iter_mut().peekable());
+            let known = &self.parser.network.labels.phrases;
+            let mut rest = phrases.iter_mut().peekable();
             self.for_each_label(&pairs_of(tree), |pair, labels| {
                 while let Some(phrase) = rest.next_if(|phrase| [phrase.first - 1, phrase.last] == pair) {
                     let labelled = labeller::share(labels, |chain| known[chain].contains(&phrase.label));

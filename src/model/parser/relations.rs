@@ -97,7 +97,8 @@ mod tests {
 
         #[test]
         fn the_relabelling_is_the_cheapest(scores in prop::array::uniform4(prop::array::uniform4(-9..9i8))) {
-            let (kinds, scores) = (["nsubj", "csubj:pass", "obj", "obl"].map(RelationKind::from), scores.map(|row| row.map(f64::from)));
+            let kinds = ["nsubj", "csubj:pass", "obj", "obl"].map(RelationKind::from);
+            let scores = scores.map(|row| row.map(f64::from));
             let legal = |chosen: &[usize]| [Subject, Object].iter().all(|kind| chosen.iter().filter(|&&relation| kinds[relation] == *kind).count() < 2);
             let total = |chosen: &[usize]| chosen.iter().zip(&scores).map(|(&relation, row)| row[relation]).sum::<f64>();
             let all = (0..256).map(|code| [0, 2, 4, 6].map(|shift| code >> shift & 3));

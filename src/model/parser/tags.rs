@@ -26,12 +26,12 @@ impl Parser {
         task: &Task,
     ) {
         let labels = &self.network.labels;
-        let (columns, kept) = (labels.word_columns(), COLUMNS.map(|(_, column)| task.keeps(column)));
-        let (lemmas, writes) = (
-            task.wants(Layer::Lemma) && !task.keeps(Column::Lemma),
-            [0, 1, 2].map(|set| task.wants(COLUMNS[set].0) && !kept[set]),
-        );
-        let (mut keys, mut wanting) = (Vec::with_capacity(scores.rows()), Vec::with_capacity(scores.rows()));
+        let columns = labels.word_columns();
+        let kept = COLUMNS.map(|(_, column)| task.keeps(column));
+        let lemmas = task.wants(Layer::Lemma) && !task.keeps(Column::Lemma);
+        let writes = [0, 1, 2].map(|set| task.wants(COLUMNS[set].0) && !kept[set]);
+        let mut keys = Vec::with_capacity(scores.rows());
+        let mut wanting = Vec::with_capacity(scores.rows());
         for (sentence, rows) in sentences.iter_mut().zip(encoded.sequences.iter()) {
             for ((id, word), row) in (1..).zip(&mut sentence.words).zip(rows.skip(1)) {
                 for constraint in &sentence.constraints {

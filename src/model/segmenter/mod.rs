@@ -59,7 +59,8 @@ impl Network {
         if header.encoder.heads > 0 {
             return Err(TensorError::invalid(NAME, "a segmenter has no attention heads"));
         }
-        let (vocabulary, mut layout) = (Vocabulary::load(NAME, tensors, pieces)?, Layout::default());
+        let vocabulary = Vocabulary::load(NAME, tensors, pieces)?;
+        let mut layout = Layout::default();
         let encoder = vocabulary.encoder(&mut layout, NAME, header.encoder)?;
         let output = layout.linear("segmenter.output", [header.encoder.width, SENTENCE_END + 1], 0.5);
         Ok(Self { layout, header, vocabulary, encoder, output })
@@ -122,7 +123,8 @@ impl Segmenter {
     pub fn judge(&self, units: &Units, range: Range<usize>) -> Vec<Verdict> {
         let mut verdicts = Vec::with_capacity(range.len());
         for [own, seen] in self.passes(units, range.clone()) {
-            let (start, end) = (own.start.max(range.start), own.end.min(range.end));
+            let start = own.start.max(range.start);
+            let end = own.end.min(range.end);
             let rows = self.network.vocabulary.encode(
                 &self.network.encoder,
                 &self.weights,
@@ -130,7 +132,8 @@ impl Segmenter {
             );
             let scores = self.network.score(&mut &self.weights, &rows);
             verdicts.extend((start..end).map(|index| {
-                let (unit, scores) = (units.list[index], scores.row(index - seen.start));
+                let unit = units.list[index];
+                let scores = scores.row(index - seen.start);
                 // White space always ends a token.
                 let first = usize::from(unit.gap != Gap::None);
                 let best = [Cut::Nothing, Cut::Word, Cut::MultiwordToken]
@@ -159,7 +162,8 @@ impl Segmenter {
                     let before = sentence.words.len();
                     sentence.words.extend(forms.into_iter().map(Word::new));
                     Sentence::place_words(&mut sentence.words[before..], form, span.start);
-                    let (first, last) = (before + 1, sentence.words.len());
+                    let first = before + 1;
+                    let last = sentence.words.len();
                     sentence.multiword_tokens.push(MultiwordToken {
                         first,
                         last,

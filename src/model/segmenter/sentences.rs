@@ -16,10 +16,12 @@ pub fn find_sentences(
     range: Range<usize>,
     search: bool,
 ) -> Vec<Range<usize>> {
-    let (mut sentences, mut start) = (Vec::new(), range.start);
+    let mut sentences = Vec::new();
+    let mut start = range.start;
     let mut end_at = |last: usize| sentences.push(std::mem::replace(&mut start, last + 1)..last + 1);
     // The last unit of each token in the sentence so far.
-    let (mut tokens, mut words) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut words = 0;
     for index in range.filter(|&index| verdicts[index].cut != Cut::Nothing) {
         tokens.push(index);
         words += if verdicts[index].cut == Cut::MultiwordToken { 2 } else { 1 };

@@ -133,7 +133,8 @@ impl Units {
 
     /// Adds a word that must stay as it is, and a space. The word must not be blank.
     pub fn push_word(&mut self, word: &str, gap: Gap, abbreviations: &Abbreviations) {
-        let (first, start) = (self.list.len(), self.text.len() as u32);
+        let first = self.list.len();
+        let start = self.text.len() as u32;
         self.push_text(word, Breaks::Never, abbreviations);
         self.list[first..].iter_mut().for_each(|unit| unit.given_cut = Some(Cut::Nothing));
         self.list[first].start = start;
@@ -148,7 +149,8 @@ impl Units {
         let first = self.list.len();
         let mut current = None;
         let mut add = |at: usize, length: usize, next: Class| {
-            let (start, end) = ((origin + at) as u32, (origin + at + length) as u32);
+            let start = (origin + at) as u32;
+            let end = (origin + at + length) as u32;
             let joins = |current| match (current, next) {
                 (Class::Invisible, _) | (_, Class::Invisible) => true,
                 _ => current == next && next != Class::Single,
@@ -156,7 +158,8 @@ impl Units {
             match self.list.last_mut().filter(|_| current.is_some_and(joins)) {
                 Some(unit) => unit.end = end,
                 None => {
-                    let (in_address, is_abbreviation) = (false, false);
+                    let in_address = false;
+                    let is_abbreviation = false;
                     self.list.push(Unit {
                         start,
                         end,
@@ -226,7 +229,8 @@ impl Units {
 
     /// The unit as the network sees it, with its surroundings as one feature.
     pub fn position(&self, index: usize) -> Position<'_> {
-        let (unit, before) = (self.list[index], self.gap_before(index));
+        let unit = self.list[index];
+        let before = self.gap_before(index);
         let form = self.text[unit.span()].trim();
         Position {
             form: if unit.is_abbreviation { form.trim_end_matches('.') } else { form },

@@ -27,8 +27,10 @@ struct Look {
 
 /// Visits each word with the hashes of its features. Model files depend on these.
 pub fn for_each_word(words: &[Word], mut visit: impl FnMut(&[u64])) {
-    let (mut spelling, mut own) = (Spelling::default(), Vec::with_capacity(10 * words.len()));
-    let (mut looks, mut ends) = (vec![Look::default(); words.len() + 4], Vec::with_capacity(words.len()));
+    let mut spelling = Spelling::default();
+    let mut own = Vec::with_capacity(10 * words.len());
+    let mut looks = vec![Look::default(); words.len() + 4];
+    let mut ends = Vec::with_capacity(words.len());
     for (index, word) in words.iter().enumerate() {
         let start = own.len();
         spelling.set(&word.form);
@@ -72,8 +74,9 @@ pub struct Network {
 
 impl Network {
     pub fn load(tensors: &Tensors) -> Result<Self, TensorError> {
-        let (Header { chains }, keys, mut layout) =
-            (tensors.json(NAME)?, tensors.list(KEYS)?, Layout::default());
+        let Header { chains } = tensors.json(NAME)?;
+        let keys = tensors.list(KEYS)?;
+        let mut layout = Layout::default();
         chains.iter().try_for_each(|states| states.check(NAME))?;
         let tables = chains.iter().map(States::count).enumerate().map(|(chain, states)| {
             [("features", keys.len(), Role::Table), ("transitions", states, Role::Small)].map(

@@ -62,7 +62,8 @@ impl Counts {
     }
 
     pub fn add(&mut self, words: &[Word], path: &[usize]) {
-        let (mut spelling, edge) = (Spelling::default(), [self.cases.len()]);
+        let mut spelling = Spelling::default();
+        let edge = [self.cases.len()];
         edge.iter()
             .chain(path)
             .zip(path.iter().chain(&edge))
@@ -119,10 +120,8 @@ struct Tables {
 impl Tables {
     fn new(counts: &Counts) -> Self {
         let states = counts.cases.len();
-        let (steps, starts): (Vec<_>, _) = (
-            counts.steps.iter().map(|row| log_shares(row)).collect(),
-            log_shares(&counts.steps[states][..states]),
-        );
+        let steps: Vec<_> = counts.steps.iter().map(|row| log_shares(row)).collect();
+        let starts = log_shares(&counts.steps[states][..states]);
         let by_state: Vec<_> = counts
             .cases
             .iter()
@@ -153,7 +152,8 @@ impl Tables {
                 seen.iter().for_each(|(&state, &count)| row[state] += f64::from(count) / total(seen));
             }
         }
-        let (even, mut shares) = (vec![1.0 / states as f64; states], Vec::<Vec<f64>>::new());
+        let even = vec![1.0 / states as f64; states];
+        let mut shares = Vec::<Vec<f64>>::new();
         for ((length, suffix), row) in endings {
             if length == 0 || row.iter().sum::<f64>() + 1e-6 >= SUFFIX_WORDS {
                 shares.push(smoothed(
@@ -165,11 +165,14 @@ impl Tables {
             }
         }
         // A new word ends in a suffix about as often as a word that was seen once does.
-        let (mut weights, mut joint) = (vec![0.1; shares.len()], Vec::new());
+        let mut weights = vec![0.1; shares.len()];
+        let mut joint = Vec::new();
         for (word, seen) in &counts.words {
-            let (suffix, mut row) = (self.suffix_row(word), vec![0.0; states]);
+            let suffix = self.suffix_row(word);
+            let mut row = vec![0.0; states];
             seen.iter().for_each(|(&state, &count)| row[state] = count.into());
-            let (count, own) = (total(seen).max(1.0), smoothed(&row, &shares[suffix], WORD_PRIOR));
+            let count = total(seen).max(1.0);
+            let own = smoothed(&row, &shares[suffix], WORD_PRIOR);
             weights[suffix] += f64::from(count == 1.0);
             self.words.insert(word.clone(), shares.len() + self.words.len());
             joint.extend(own.into_iter().map(|share| (count * share) as f32));
@@ -239,7 +242,8 @@ impl Scorer for Hmm {
 
     /// The first word's include the start, and the last word's the end.
     fn emissions(&self, chain: usize, features: &Self::Features) -> Vec<f64> {
-        let (tables, states) = (&self.tables[chain], self.chains[chain].count());
+        let tables = &self.tables[chain];
+        let states = self.chains[chain].count();
         let mut emissions = Vec::with_capacity(features.len() * states);
         for (word, case) in features {
             let row = tables.words.get(word).copied().unwrap_or_else(|| tables.suffix_row(word));

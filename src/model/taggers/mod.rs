@@ -95,8 +95,8 @@ impl<S: Scorer> Annotator for Tagger<S> {
         for sentence in sentences {
             let features = self.0.features(&sentence.words);
             for &(chain, states) in &wanted {
-                let (emissions, transitions) =
-                    (self.0.emissions(chain, &features), self.0.transitions(chain));
+                let emissions = self.0.emissions(chain, &features);
+                let transitions = self.0.transitions(chain);
                 match states {
                     States::Tags(states) => {
                         add_tags(&mut sentence.words, states, emissions, transitions, task)

@@ -31,7 +31,8 @@ impl Index {
             while usize::from(used[at]) == SLOTS {
                 at = (at + 1) % used.len();
             }
-            let (bucket, slot) = (&mut index.0[at], usize::from(used[at]));
+            let bucket = &mut index.0[at];
+            let slot = usize::from(used[at]);
             (bucket.tags[slot], bucket.rows[slot], used[at]) = (key as u32, row + 1, used[at] + 1);
         }
         index
@@ -44,7 +45,8 @@ impl Index {
 
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<u32> {
-        let (mut at, mut found) = (self.home(key), 0);
+        let mut at = self.home(key);
+        let mut found = 0;
         loop {
             let Bucket { tags, rows } = &self.0[at];
             for slot in 0..SLOTS {
@@ -74,7 +76,8 @@ mod tests {
         fn it_agrees_with_a_hash_map_even_where_buckets_spill(lows in prop::collection::vec(0..60u64, 0..50)) {
             let key = |low: u64| [0, 1 << 63, u64::MAX << 32][low as usize % 3] | low;
             let keys: Vec<u64> = lows.into_iter().map(key).collect();
-            let (index, map): (_, HashMap<_, _>) = (Index::new(&keys), keys.iter().copied().zip(0..).collect());
+            let index = Index::new(&keys);
+            let map: HashMap<_, _> = keys.iter().copied().zip(0..).collect();
             for key in (0..60).map(key) {
                 prop_assert_eq!(index.get(key), map.get(&key).copied());
             }

@@ -43,9 +43,10 @@ impl Memory {
         weights: &Weights,
         positions: &[Position],
     ) -> Matrix {
-        let (keys, width): (Vec<_>, _) =
-            (positions.iter().map(|&position| key(position)).collect(), encoder.width);
-        let (mut out, mut new) = (Matrix::scratch(keys.len(), width), Vec::new());
+        let keys: Vec<_> = positions.iter().map(|&position| key(position)).collect();
+        let width = encoder.width;
+        let mut out = Matrix::scratch(keys.len(), width);
+        let mut new = Vec::new();
         match self.0.read() {
             Ok(known) => {
                 let numbers: Vec<_> =
@@ -65,12 +66,14 @@ impl Memory {
             return out;
         }
 
-        let (mut input, mut spelling) = (EncoderInput::default(), Default::default());
+        let mut input = EncoderInput::default();
+        let mut spelling = Default::default();
         let listed: Vec<_> = new
             .iter()
             .map(|&at| vocabulary.push(&mut input, &mut spelling, positions[at], Hidden::default()))
             .collect();
-        let (rows, mut known) = (encoder.embed(&mut { weights }, &input), self.0.try_write().ok());
+        let rows = encoder.embed(&mut { weights }, &input);
+        let mut known = self.0.try_write().ok();
         for ((at, listed), row) in new.into_iter().zip(listed).zip(rows.data().chunks_exact(width)) {
             out.row_mut(at).copy_from_slice(row);
             if let (Some(known), Some(key), true) =

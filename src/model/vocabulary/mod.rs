@@ -112,8 +112,8 @@ impl Vocabulary {
         Passage { sequences, positions }: Passage,
         mut hide: impl FnMut() -> Hidden,
     ) -> EncoderInput {
-        let (mut input, mut spelling) =
-            (EncoderInput { sequences, ..EncoderInput::default() }, Spelling::default());
+        let mut input = EncoderInput { sequences, ..EncoderInput::default() };
+        let mut spelling = Spelling::default();
         for position in positions {
             self.push(&mut input, &mut spelling, position, hide());
         }
@@ -138,7 +138,8 @@ impl Vocabulary {
         hidden: Hidden,
     ) -> bool {
         spelling.set(position.form);
-        let (mut keys, mut count) = ([0; Spelling::MAX_KEYS], 0);
+        let mut keys = [0; Spelling::MAX_KEYS];
+        let mut count = 0;
         spelling.keys(position.context).for_each(|key| (keys[count], count) = (key, count + 1));
         let word = self.features.get(keys[0]);
         let others = keys[1..count].iter().map(|&key| self.features.get(key));

@@ -31,7 +31,8 @@ pub(super) fn scales(matrix: &Matrix, limit: f32) -> Vec<f32> {
 
 impl Packed {
     fn blank(depth: usize, mut scales: Vec<f32>) -> Self {
-        let (cols, padded) = (scales.len(), scales.len().next_multiple_of(PANEL));
+        let cols = scales.len();
+        let padded = scales.len().next_multiple_of(PANEL);
         scales.resize(padded, 0.0);
         let quads = Matrix::scratch(padded / PANEL * depth.div_ceil(QUAD), PANEL);
         Self { quads, depth, cols, scales, code_sums: vec![0.0; padded] }
@@ -63,15 +64,18 @@ impl Packed {
         offset: u8,
     ) -> Self {
         let cols = scales.len();
-        let (mut packed, zeros) = (Self::blank(values.len() / cols, scales), vec![T::default(); cols]);
-        let (steps, offsets) = (packed.steps(), u32::from_ne_bytes([offset; QUAD]));
+        let mut packed = Self::blank(values.len() / cols, scales);
+        let zeros = vec![T::default(); cols];
+        let steps = packed.steps();
+        let offsets = u32::from_ne_bytes([offset; QUAD]);
         let quads: &mut [u32] = bytemuck::cast_slice_mut(packed.quads.data_mut());
         vectorized!({
             for (step, rows) in values.chunks(QUAD * cols).enumerate() {
                 let row = |index: usize| rows.get(index * cols..(index + 1) * cols).unwrap_or(&zeros);
                 let noise = if DITHER { dither(inverses[0] * (step + 1) as f32, cols) } else { inverses };
                 for start in (0..cols).step_by(PANEL) {
-                    let (part, count) = (start..cols.min(start + PANEL), PANEL.min(cols - start));
+                    let part = start..cols.min(start + PANEL);
+                    let count = PANEL.min(cols - start);
                     let out = &mut quads[start * steps + step * PANEL..][..count];
                     let rows = [0, 1, 2, 3].map(|index| &row(index)[part.clone()]);
                     pack_quads::<T, DITHER>(
@@ -116,7 +120,8 @@ fn pack_quads<T: Copy + Into<f32>, const DITHER: bool>(
     for (((out, sum), (inverse, noise)), (((&a, &b), &c), &d)) in
         out.iter_mut().zip(sums).zip(inverses.iter().zip(noise)).zip(values)
     {
-        let (mut quad, mut total) = (0, 0);
+        let mut quad = 0;
+        let mut total = 0;
         for (index, value) in [a, b, c, d].into_iter().enumerate() {
             let code = nearest_byte(if DITHER {
                 value.into() * inverse + if index % 2 == 0 { *noise } else { -noise }
@@ -146,7 +151,8 @@ impl Packed {
         vectorized!({
             for first in (0..weight.rows()).step_by(GROUP) {
                 for (col, codes) in (first..weight.rows()).zip(group.chunks_exact_mut(steps)) {
-                    let (row, mut sum) = (weight.row(col), 0);
+                    let row = weight.row(col);
+                    let mut sum = 0;
                     let scale = step(super::largest_magnitude(row), super::WEIGHT_LIMIT);
                     let inverse = scale.recip();
                     for (code, value) in bytemuck::cast_slice_mut::<_, i8>(codes).iter_mut().zip(row) {
@@ -169,18 +175,16 @@ impl Packed {
     /// `total += leftᵀ · right`.
     pub fn add_outer_products(total: &mut Matrix, left: &Matrix, right: &Matrix) {
         const ZERO: u8 = 128;
-        let (left, right) = (
-            Self::from_floats::<false>(left, super::BYTE_LIMIT, ZERO),
-            Self::from_floats::<true>(right, super::WEIGHT_LIMIT, 0),
-        );
+        let left = Self::from_floats::<false>(left, super::BYTE_LIMIT, ZERO);
+        let right = Self::from_floats::<true>(right, super::WEIGHT_LIMIT, 0);
         let ranges: Vec<_> =
             left.scales.iter().map(|&step| super::rows::Range { zero: ZERO.into(), step }).collect();
-        let (quads, finish) =
-            (bytemuck::cast_slice(left.quads.data()), Finish { accumulate: true, ..Finish::PLAIN });
+        let quads = bytemuck::cast_slice(left.quads.data());
+        let finish = Finish { accumulate: true, ..Finish::PLAIN };
         for (first, out) in (0..).step_by(ROW_BLOCK).zip(total.data_mut().chunks_mut(ROW_BLOCK * right.cols))
         {
-            let (quads, ranges) =
-                (&quads[first * left.steps()..], &ranges[first..][..out.len() / right.cols]);
+            let quads = &quads[first * left.steps()..];
+            let ranges = &ranges[first..][..out.len() / right.cols];
             Product { left: Left { quads, ranges, in_panels: true }, right: &right, out, finish }.dispatch();
         }
     }

@@ -68,8 +68,10 @@ impl Product<'_> {
         dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32 + Copy,
     ) {
         let Self { left, right, .. } = self;
-        let (rows, cols, steps, width) =
-            (left.ranges.len(), right.cols, right.steps(), VECTORS * isa.i32().len());
+        let rows = left.ranges.len();
+        let cols = right.cols;
+        let steps = right.steps();
+        let width = VECTORS * isa.i32().len();
         if rows == 0 || steps == 0 {
             return;
         }
@@ -107,13 +109,17 @@ impl Product<'_> {
         [first, col]: [usize; 2],
         turn: usize,
     ) {
-        let (ints, ops, &mut Self { left, right, finish, .. }) = (isa.i32(), isa.f32(), &mut *self);
-        let (steps, stride, panels): (_, _, &[i32]) =
-            (right.steps(), left.stride(), bytemuck::cast_slice(right.quads.data()));
+        let ints = isa.i32();
+        let ops = isa.f32();
+        let &mut Self { left, right, finish, .. } = &mut *self;
+        let steps = right.steps();
+        let stride = left.stride();
+        let panels: &[i32] = bytemuck::cast_slice(right.quads.data());
         let panel = panels[col / PANEL * PANEL * steps + col % PANEL..].as_ptr();
         // A network is larger than a core's own cache, so the first two tiles each fetch half of the next panel.
         let ahead = panel.wrapping_add(if turn < 2 { PANEL * steps + turn * PANEL / 2 } else { 0 });
-        let (mut sums, mut lines) = ([[ints.zero(); VECTORS]; ROWS], [left.quads.as_ptr(); ROWS]);
+        let mut sums = [[ints.zero(); VECTORS]; ROWS];
+        let mut lines = [left.quads.as_ptr(); ROWS];
         for row in 0..ROWS {
             lines[row] = lines[row].wrapping_add(left.start(first + row, steps));
         }
@@ -136,8 +142,8 @@ impl Product<'_> {
             }
         }
 
-        let (ranges, out) =
-            (&left.ranges[first..][..ROWS], self.out.as_mut_ptr().wrapping_add(first * right.cols));
+        let ranges = &left.ranges[first..][..ROWS];
+        let out = self.out.as_mut_ptr().wrapping_add(first * right.cols);
         // The compiler would not unroll a loop this long, and a loop would need the sums in memory.
         macro_rules! finish {
             ($($vector:literal)*) => {$(
@@ -154,7 +160,8 @@ impl Product<'_> {
                             bias => ops.load_ptr_mask(bias.as_ptr().wrapping_add(col), mask),
                         };
                         for row in 0..ROWS {
-                            let (sum, Range { zero, step }) = (ints.to_float(sums[row][$vector % VECTORS]), ranges[row]);
+                            let sum = ints.to_float(sums[row][$vector % VECTORS]);
+                            let Range { zero, step } = ranges[row];
                             let sum = ops.mul_add(ops.splat(offset - zero), code_sums, sum);
                             let mut value = ops.max(ops.splat(finish.floor), ops.mul_add(sum, ops.mul(scales, ops.splat(step)), bias));
                             let at = out.wrapping_add(row * right.cols + col);

@@ -32,7 +32,8 @@ impl<const DITHER: bool> SimdOp for Quantize<'_, DITHER> {
         /// These stay in the nearest cache between the loops, which are three so that no row waits for its own range.
         const ROWS: usize = 16;
         let Self { values, ranges, codes } = self;
-        let (depth, stride) = (values.len() / ranges.len(), codes.cols() * size_of::<f32>());
+        let depth = values.len() / ranges.len();
+        let stride = codes.cols() * size_of::<f32>();
         let codes: &mut [u8] = bytemuck::cast_slice_mut(codes.data_mut());
         for ((values, ranges), codes) in
             values.chunks(ROWS * depth).zip(ranges.chunks_mut(ROWS)).zip(codes.chunks_mut(ROWS * stride))
@@ -55,13 +56,17 @@ impl<const DITHER: bool> SimdOp for Quantize<'_, DITHER> {
 
 #[inline(always)]
 fn encode<I: Isa, const DITHER: bool>(isa: I, row: &[f32], Range { zero, step }: Range, codes: &mut [u8]) {
-    let (ops, inverse, group) = (isa.f32(), step.recip(), isa.u8().len());
-    let (noise, whole) = (if DITHER { dither(inverse, row.len()) } else { row }, row.len() / group * group);
+    let ops = isa.f32();
+    let inverse = step.recip();
+    let group = isa.u8().len();
+    let noise = if DITHER { dither(inverse, row.len()) } else { row };
+    let whole = row.len() / group * group;
     for ((values, noise), codes) in
         row.chunks_exact(group).zip(noise.chunks_exact(group)).zip(codes.chunks_exact_mut(group))
     {
-        let (values, noise, mut ints) =
-            (ops.load_many::<4>(values), ops.load_many::<4>(noise), [isa.i32().zero(); 4]);
+        let values = ops.load_many::<4>(values);
+        let noise = ops.load_many::<4>(noise);
+        let mut ints = [isa.i32().zero(); 4];
         for part in 0..4 {
             let offset = if DITHER { ops.add(ops.splat(zero), noise[part]) } else { ops.splat(zero) };
             ints[part] = ops.to_int_round(ops.mul_add(values[part], ops.splat(inverse), offset));
@@ -80,7 +85,8 @@ fn encode<I: Isa, const DITHER: bool>(isa: I, row: &[f32], Range { zero, step }:
 fn extremes(row: &[f32]) -> (f32, f32) {
     // As a signed integer the highest float is the largest, and as an unsigned one the lowest is. Integer
     // maxima can be taken in any order, so the compiler vectorises them.
-    let (mut highest, mut lowest) = (0, (-0f32).to_bits());
+    let mut highest = 0;
+    let mut lowest = (-0f32).to_bits();
     for value in row {
         highest = highest.max(value.to_bits() as i32);
         lowest = lowest.max(value.to_bits());

@@ -19,7 +19,8 @@ impl Table {
         let mut out = Matrix::scratch(bags.len(), self.width);
         vectorized!({
             for (row, bag) in bags.iter().enumerate() {
-                let (out, mut col) = (out.row_mut(row), 0);
+                let out = out.row_mut(row);
+                let mut col = 0;
                 while col < self.width {
                     col += match self.width - col {
                         64.. => self.sum::<64>(bag, col, out),
@@ -35,10 +36,11 @@ impl Table {
     /// Fills up to `N` columns from `col` on, and returns `N`. Past a row's end it reads on, and keeps nothing.
     #[inline(always)]
     fn sum<const N: usize>(&self, bag: &[u32], col: usize, out: &mut [f32]) -> usize {
-        let (mut sums, mut padded) = ([0.0; N], [0; N]);
+        let mut sums = [0.0; N];
+        let mut padded = [0; N];
         for &entry in bag {
-            let (rest, scale) =
-                (&self.codes[entry as usize * self.width + col..], self.scales[entry as usize]);
+            let rest = &self.codes[entry as usize * self.width + col..];
+            let scale = self.scales[entry as usize];
             let codes = match rest.first_chunk::<N>() {
                 Some(codes) => codes,
                 None => {

@@ -21,8 +21,10 @@ fn every_kernel_is_exact_even_at_the_extremes() {
             (0..depth * cols).map(|index| [63, 63, -63, 5, -17][index * index % 7 % 5]).collect();
         let stride = depth.next_multiple_of(4);
         let codes: Vec<u8> = (0..rows * stride).map(|index| [255, 255, 0, 131][index * 3 % 11 % 4]).collect();
-        let (quads, bias) = (bytemuck::pod_collect_to_vec(&codes), wave(1, cols, 0.0));
-        let (mut out, ranges) = (vec![1.0; rows * cols], vec![rows::Range { zero: 3.0, step: 0.5 }; rows]);
+        let quads = bytemuck::pod_collect_to_vec(&codes);
+        let bias = wave(1, cols, 0.0);
+        let mut out = vec![1.0; rows * cols];
+        let ranges = vec![rows::Range { zero: 3.0, step: 0.5 }; rows];
         kernel(Product {
             left: Left { quads: &quads, ranges: &ranges, in_panels: false },
             right: &Packed::from_codes(&weights, vec![2.0; cols]),
@@ -48,9 +50,12 @@ fn the_three_products_of_training_stay_close_to_floats() {
         assert!(error < 0.0005 * simd::dot(exact.data(), exact.data()), "{error}");
     };
     for [rows, depth, cols] in SHAPES.into_iter().chain([[5, 200, 3]]) {
-        let (input, weight, slope) = (wave(rows, depth, 1.0), wave(depth, cols, 2.0), wave(rows, cols, 3.0));
-        let (mut out, mut by_input, mut by_weight) =
-            (slope.clone(), input.clone(), Matrix::zeros(depth, cols));
+        let input = wave(rows, depth, 1.0);
+        let weight = wave(depth, cols, 2.0);
+        let slope = wave(rows, cols, 3.0);
+        let mut out = slope.clone();
+        let mut by_input = input.clone();
+        let mut by_weight = Matrix::zeros(depth, cols);
         Packed::new(&weight).multiply::<false>(&input, &mut out, Finish::PLAIN);
         close(&out, input.view(), weight.view());
         Packed::transposed(&weight).multiply::<true>(&slope, &mut by_input, Finish::PLAIN);

@@ -53,9 +53,11 @@ impl Tape<'_> {
                 self.pass(node, by_gates);
             }
             Operation::Gaussian(node, noise) => {
-                let (mut by_input, width) = (zeros_like(node), slope.cols());
+                let mut by_input = zeros_like(node);
+                let width = slope.cols();
                 for (index, (slope, noise)) in slope.data().iter().zip(noise).enumerate() {
-                    let (row, spread) = (index / width, width + index % width);
+                    let row = index / width;
+                    let spread = width + index % width;
                     by_input.row_mut(row)[index % width] = *slope;
                     by_input.row_mut(row)[spread] =
                         slope * noise * (self.values[node].row(row)[spread] / 2.0).exp() / 2.0;
@@ -73,8 +75,10 @@ impl Tape<'_> {
                 self.pass(node, slope);
             }
             Operation::Convolve(node, kernel, sequences) => {
-                let (mut by_input, by_kernel) = (zeros_like(node), params.0[kernel.0].whole_mut());
-                let (input, kernel) = (&self.values[node], self.weights.floats(kernel));
+                let mut by_input = zeros_like(node);
+                let by_kernel = params.0[kernel.0].whole_mut();
+                let input = &self.values[node];
+                let kernel = self.weights.floats(kernel);
                 vectorized!({
                     for sequence in sequences.iter() {
                         for row in sequence.clone() {
@@ -88,12 +92,14 @@ impl Tape<'_> {
                 self.pass(node, by_input);
             }
             Operation::Attend(node, bias, sequences) => {
-                let (by_bias, bias) = (params.0[bias.0].whole_mut(), self.weights.floats(bias));
+                let by_bias = params.0[bias.0].whole_mut();
+                let bias = self.weights.floats(bias);
                 let by_input = through_attention(&slope, &self.values[node], bias, &sequences, by_bias);
                 self.pass(node, by_input);
             }
             Operation::ScorePairs([left, right], bias, sequences) => {
-                let (mut by_left, mut by_right) = (zeros_like(left), zeros_like(right));
+                let mut by_left = zeros_like(left);
+                let mut by_right = zeros_like(right);
                 for rows in sequences.iter() {
                     let table = self.weights.floats(bias);
                     let pairs = sequence_pairs(&self.values[left], &self.values[right], table, rows.clone());
@@ -175,7 +181,8 @@ fn through_activation(slope: &mut Matrix, output: &Matrix, activation: Activatio
 }
 
 fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
-    let (mut standard, moments) = (vec![0.0; input.cols()], kernels::moments(input, layer.epsilon));
+    let mut standard = vec![0.0; input.cols()];
+    let moments = kernels::moments(input, layer.epsilon);
     let ones = vec![1.0; input.cols()];
     vectorized!({
         for (row, (mean, scale)) in moments.into_iter().enumerate() {
@@ -189,7 +196,8 @@ fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, p
                 *slope *= gain;
             }
             let count = standard.len() as f32;
-            let (shift, stretch) = (simd::dot(slope, &ones) / count, simd::dot(slope, &standard) / count);
+            let shift = simd::dot(slope, &ones) / count;
+            let stretch = simd::dot(slope, &standard) / count;
             for (slope, standard) in slope.iter_mut().zip(&standard) {
                 *slope = (*slope - shift - standard * stretch) * scale;
             }
@@ -206,15 +214,20 @@ fn through_attention(
 ) -> Matrix {
     let mut by_input = Matrix::zeros(input.rows(), input.cols());
     for_each_tile(input, bias, sequences, |tile| {
-        let ([query, key, value], keys, queries) = (tile.columns, tile.keys.len(), tile.queries.len());
+        let [query, key, value] = tile.columns;
+        let keys = tile.keys.len();
+        let queries = tile.queries.len();
         // Working the weights out again is cheaper than keeping them.
         let weights = tile.pairs.softmax_columns();
         let slope = slope.block(tile.queries.clone(), query..query + tile.values.cols);
-        let (out, a) = (by_input.corner_mut(tile.keys.start, value), weights.block(0..keys, 0..queries));
+        let out = by_input.corner_mut(tile.keys.start, value);
+        let a = weights.block(0..keys, 0..queries);
         SmallProduct { out, a, b: slope, scale: 1.0, accumulate: true }.dispatch();
 
-        let (mut by_score, slope) = (Matrix::scratch(keys, weights.cols()), padded_transpose(slope));
-        let (out, b) = (by_score.corner_mut(0, 0), slope.block(0..slope.rows(), 0..slope.cols()));
+        let mut by_score = Matrix::scratch(keys, weights.cols());
+        let slope = padded_transpose(slope);
+        let out = by_score.corner_mut(0, 0);
+        let b = slope.block(0..slope.rows(), 0..slope.cols());
         SmallProduct { out, a: tile.values, b, scale: 1.0, accumulate: false }.dispatch();
         let mut expected = Matrix::zeros(1, weights.cols());
         vectorized!({

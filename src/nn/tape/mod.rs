@@ -62,7 +62,8 @@ impl<'a> Tape<'a> {
 
     /// Each row of `input` is some means and then their log-variances. This draws from them, by standard `noise`.
     pub fn gaussian(&mut self, input: &Node, noise: Vec<f32>) -> Node {
-        let (values, width) = (&self.values[input.0], self.values[input.0].cols() / 2);
+        let values = &self.values[input.0];
+        let width = self.values[input.0].cols() / 2;
         let mut drawn = Matrix::from_slice(values.rows(), width, &noise);
         for (row, unit) in (0..values.rows()).flat_map(|row| (0..width).map(move |unit| (row, unit))) {
             drawn.row_mut(row)[unit] =
@@ -169,7 +170,8 @@ impl Backend for Tape<'_> {
     }
 
     fn add(&mut self, left: Node, right: Node) -> Node {
-        let (first, second) = (self.consume(&left), self.consume(&right));
+        let first = self.consume(&left);
+        let second = self.consume(&right);
         let value = self.weights.add(first, second);
         self.record(Operation::Add(left.0, right.0), value)
     }
@@ -190,7 +192,8 @@ impl Backend for Tape<'_> {
         if self.dropout.is_off() {
             return input;
         }
-        let (mut value, seed) = (self.consume(&input), self.seed.wrapping_add(input.0 as u64));
+        let mut value = self.consume(&input);
+        let seed = self.seed.wrapping_add(input.0 as u64);
         self.dropout.apply(&mut value, seed);
         self.record(Operation::Dropout(input.0, seed), value)
     }

@@ -113,11 +113,13 @@ fn every_parameters_gradient_matches_finite_differences() {
 }
 
 fn check_gradients(network: Network) {
-    let (mut gradients, mut unused) = (Gradients::new(&network.layout), Gradients::new(&network.layout));
+    let mut gradients = Gradients::new(&network.layout);
+    let mut unused = Gradients::new(&network.layout);
     network.loss(&network.weights(1), &mut gradients);
     for (index, (spec, gradient)) in network.layout.specs.iter().zip(&gradients.0).enumerate() {
         // Along the gradient, the loss rises at the rate of the gradient's length.
-        let (length, step) = (gradient.squared_norm().sqrt(), 2e-3);
+        let length = gradient.squared_norm().sqrt();
+        let step = 2e-3;
         let [ahead, behind] = [step, -step].map(|step| {
             let mut weights = network.weights(1);
             let values = weights.0[index].floats.data_mut();
@@ -135,7 +137,8 @@ fn check_gradients(network: Network) {
 /// The stored weights as floats.
 fn rounded(layout: &Layout, tensors: &Tensors) -> Weights {
     Weights::from_floats(layout.specs.iter().map(|spec| {
-        let ([rows, cols], scales) = (spec.shape, tensors.list::<f32>(&format!("{}.scale", spec.name)));
+        let [rows, cols] = spec.shape;
+        let scales = tensors.list::<f32>(&format!("{}.scale", spec.name));
         let Ok(scales) = scales else {
             return Matrix::from_slice(rows, cols, &tensors.list(&spec.name).unwrap());
         };
@@ -154,16 +157,21 @@ fn rounded(layout: &Layout, tensors: &Tensors) -> Weights {
 #[test]
 fn int8_stays_close_to_the_training_pass() {
     const NETWORKS: u64 = 12;
-    let ([network, _], dropout, mut means) = (Network::both(), Dropout::new(0.0), [0.0; 3]);
+    let [network, _] = Network::both();
+    let dropout = Dropout::new(0.0);
+    let mut means = [0.0; 3];
     for seed in 0..NETWORKS {
-        let (floats, mut tensors) = (network.weights(seed), Tensors::default());
+        let floats = network.weights(seed);
+        let mut tensors = Tensors::default();
         floats.store(&network.layout, Precision::Int8, &mut tensors);
         let served = network.run(&mut &Weights::load(&network.layout, &tensors).unwrap());
         let errors = |weights: &Weights| -> [f32; 3] {
             let mut tape = Tape::new(weights, &dropout, 0);
-            let (nodes, cells) = (network.run(&mut tape), network.cells());
+            let nodes = network.run(&mut tape);
+            let cells = network.cells();
             std::array::from_fn(|output| {
-                let (exact, cells) = (tape.values(&nodes[output]), cells[output].iter());
+                let exact = tape.values(&nodes[output]);
+                let cells = cells[output].iter();
                 let error = cells
                     .clone()
                     .map(|&(row, col)| (exact.row(row)[col] - served[output].row(row)[col]).abs());

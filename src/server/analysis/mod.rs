@@ -145,7 +145,8 @@ fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan
     if request.format == Format::Spacy {
         request.options.offsets = OffsetUnit::Utf8;
     }
-    let (job, many) = (Job::new(model, request.options)?, request.many);
+    let job = Job::new(model, request.options)?;
+    let many = request.many;
     let parts = |output, media_type, sources| plans::in_parts(app, &job, sources, output, media_type);
     match request.format {
         Format::Json => parts(Output::Json, Reply::JSON, request.sources),

@@ -128,11 +128,13 @@ pub fn read(head: &Parts, body: &[u8]) -> Result<Asked, Problem> {
                 .problem("set `Content-Type` to `application/json`, `text/plain` or `text/x-conllu`"));
         }
     };
-    let (mut text, query_k) = (fields.take_text(), query.k.map(checked_k).transpose()?);
+    let mut text = fields.take_text();
+    let query_k = query.k.map(checked_k).transpose()?;
     text.sentences = text.sentences.or(query.sentences);
     text.abbreviations = text.abbreviations.or(list("abbreviations", query.abbreviations)?);
     text.offsets = text.offsets.or(query.offsets);
-    let (many, (sources, options)) = (text.texts.is_some(), text.read(content)?);
+    let many = text.texts.is_some();
+    let (sources, options) = text.read(content)?;
     let options = Options {
         layers: fields.layers.or(list("layers", query.layers)?),
         projective: fields.projective.or(query.projective).unwrap_or_default(),

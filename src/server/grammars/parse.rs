@@ -108,17 +108,15 @@ fn plan(app: &App, mut request: GrammarRequest) -> Result<Plan, Problem> {
     if marginals && !grammar.rules.probabilistic {
         return Err(Code::InvalidInput.problem("`marginals`: the grammar has no probabilities"));
     }
-    let (matching, query) = (
-        Matching { lowercase, ignore_punctuation },
-        Query { parses: checked_k(request.k.unwrap_or(1))?.get(), log_prob: true, marginals, count },
-    );
+    let matching = Matching { lowercase, ignore_punctuation };
+    let query = Query { parses: checked_k(request.k.unwrap_or(1))?.get(), log_prob: true, marginals, count };
     let analyser = Analyser { grammar: Some(grammar.clone()), ..app.models.default_analyser() };
     let job = Job::new(
         analyser,
         Options { layers: Some(vec![Layer::Tokens]), extra: Extra::Grammar(query), ..options },
     )?;
-    let (frame, checked) =
-        (GrammarAnalysis { grammar: request.grammar.as_deref(), documents: Vec::new() }, grammar.clone());
+    let frame = GrammarAnalysis { grammar: request.grammar.as_deref(), documents: Vec::new() };
+    let checked = grammar.clone();
     let plan = sentence_by_sentence(app, &job, sources, &frame, move |out, job, _, sentence| {
         let count = request.count.unwrap_or(grammar.work(sentence.words.len(), true) <= CHEAP_COUNT);
         write(out, job, &grammar, sentence, matching, Query { count, ..query });
@@ -134,10 +132,11 @@ fn write(
     matching: Matching,
     query: Query,
 ) {
-    let (asked, unanswered, ids) =
-        (job.ask_grammar(grammar, sentence, matching, query), Answer::default(), matching.ids(sentence));
-    let (answer, json::Sentence { text, start, end, words, .. }) =
-        (asked.as_ref().unwrap_or(&unanswered), json::Sentence::new(sentence, job.offsets));
+    let asked = job.ask_grammar(grammar, sentence, matching, query);
+    let unanswered = Answer::default();
+    let ids = matching.ids(sentence);
+    let answer = asked.as_ref().unwrap_or(&unanswered);
+    let json::Sentence { text, start, end, words, .. } = json::Sentence::new(sentence, job.offsets);
     let parses = answer.parses.iter().map(|parse| json::Parse {
         brackets: brackets::tree_to_string(&parse.tree),
         log_prob: parse.log_prob,
@@ -158,8 +157,9 @@ fn write(
         Count::Vast => "vast".into(),
         Count::Infinite => "infinite".into(),
     });
-    let (log_prob, reason, error) =
-        (answer.log_prob, answer.reason.as_deref(), asked.as_ref().err().map(Into::into));
+    let log_prob = answer.log_prob;
+    let reason = answer.reason.as_deref();
+    let error = asked.as_ref().err().map(Into::into);
     push_json(
         out,
         &GrammarSentence {

@@ -44,7 +44,8 @@ pub async fn serve(app: Arc<App>, listener: std::net::TcpListener) -> io::Result
     // Refused connections need descriptors too. The hard limit may allow fewer, and then accepting waits.
     rlimit::increase_nofile_limit(2 * u64::from(settings.max_connections) + 64)?;
     listener.set_nonblocking(true)?;
-    let (stop, slots) = (stop_signal()?, Arc::new(Semaphore::new(settings.max_connections as usize)));
+    let stop = stop_signal()?;
+    let slots = Arc::new(Semaphore::new(settings.max_connections as usize));
     let acceptor = Acceptor {
         app: app.clone(),
         router: router(&app),
@@ -74,7 +75,8 @@ pub async fn serve(app: Arc<App>, listener: std::net::TcpListener) -> io::Result
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     })
@@ -102,8 +104,9 @@ impl Acceptor {
     }
 
     fn spawn(&self, mut stream: TcpStream, watcher: Option<Watcher>) {
-        let (app, router, slot) =
-            (self.app.clone(), self.router.clone(), self.slots.clone().try_acquire_owned());
+        let app = self.app.clone();
+        let router = self.router.clone();
+        let slot = self.slots.clone().try_acquire_owned();
         tokio::spawn(async move {
             app.metrics.connections.inc();
             // An error here is the client's own connection failing, which nobody else needs to hear of.
@@ -126,7 +129,8 @@ async fn converse(
     stream.set_nodelay(true)?;
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(app.settings.header_timeout));
-    let (earliest, asked) = (&Mutex::new(None), Notify::new());
+    let earliest = &Mutex::new(None);
+    let asked = Notify::new();
     let service = hyper::service::service_fn(|request: Request<Incoming>| {
         asked.notify_one();
         let router = router.clone();
@@ -166,7 +170,8 @@ async fn refuse(app: &App, stream: &mut TcpStream) -> io::Result<()> {
         "the server has its limit of {} connections; reuse yours, or try again",
         app.settings.max_connections
     );
-    let (body, media_type) = (Code::TooManyConnections.problem(detail).to_json(), Problem::MEDIA_TYPE);
+    let body = Code::TooManyConnections.problem(detail).to_json();
+    let media_type = Problem::MEDIA_TYPE;
     let head = format!(
         "HTTP/1.1 429 Too Many Requests\r\nretry-after: 1\r\nconnection: close\r\ncontent-type: {media_type}"
     );

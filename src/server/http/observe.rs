@@ -34,7 +34,8 @@ pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) 
     let id = given
         .or_else(|| Some(MakeRequestUuid.make_request_id(&request)?.into_header_value()))
         .expect("a UUID is always made");
-    let (method, route) = (request.method().clone(), request.extensions().get().cloned());
+    let method = request.method().clone();
+    let route = request.extensions().get().cloned();
     let mut record =
         Record { app, id, method, route, started: Instant::now(), status: CLIENT_LEFT, code: None };
     let mut response = next.run(request).await;
@@ -47,8 +48,8 @@ pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) 
 impl Drop for Record {
     fn drop(&mut self) {
         // The route's pattern, never the URL, whose path and query can hold anything.
-        let (route, seconds) =
-            (self.route.as_ref().map_or("other", MatchedPath::as_str), self.started.elapsed().as_secs_f64());
+        let route = self.route.as_ref().map_or("other", MatchedPath::as_str);
+        let seconds = self.started.elapsed().as_secs_f64();
         self.app.metrics.count_request(route, self.status, seconds);
         let code = self.code.and_then(|code| serde_json::to_value(code).ok());
         let method = [Method::GET, Method::POST, Method::HEAD, Method::OPTIONS]

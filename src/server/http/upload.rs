@@ -43,7 +43,8 @@ async fn collect(app: &App, mut body: Body) -> Result<(Bytes, Option<Ticket>), P
         // Refuse now if it cannot fit, but hold only what has arrived: an announcement costs its sender nothing.
         app.bulk.budget.ticket(announced / BYTES_PER_WORD)?;
     }
-    let (mut bytes, mut ticket) = (Vec::with_capacity(announced.min(SMALL_BYTES)), None::<Ticket>);
+    let mut bytes = Vec::with_capacity(announced.min(SMALL_BYTES));
+    let mut ticket = None::<Ticket>;
     while let Some(frame) = body.frame().await {
         let frame = frame
             .map_err(|cause| Code::MalformedBody.problem(format!("the body cannot be read: {cause}")))?;

@@ -53,7 +53,8 @@ json_endpoint! {
 }
 
 fn plan(app: &App, PairsRequest { model, pairs }: PairsRequest) -> Result<Plan, Problem> {
-    let (model, limit) = (model.unwrap_or(DEFAULT_SCORER.into()), app.settings.max_documents / 2);
+    let model = model.unwrap_or(DEFAULT_SCORER.into());
+    let limit = app.settings.max_documents / 2;
     let job = Job::new(app.models.get(&model)?, Options::whole_sentence_scores())?;
     if pairs.is_empty() {
         return Err(Code::InvalidInput.problem("`pairs`: give at least one"));

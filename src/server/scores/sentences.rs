@@ -85,7 +85,8 @@ json_endpoint! {
 fn plan(app: &App, mut request: ScoreRequest) -> Result<Plan, Problem> {
     let of_trees = request.brackets.is_some() || request.conllu.is_some();
     let model = request.model.take().unwrap_or(if of_trees { DEFAULT_MODEL } else { DEFAULT_SCORER }.into());
-    let (analyser, mut trees) = (app.models.get(&model)?, Vec::new());
+    let analyser = app.models.get(&model)?;
+    let mut trees = Vec::new();
     let (given, needed) = match (request.brackets.take(), request.conllu.take()) {
         (None, None) => (None, Layer::Tokens),
         (Some(text), None) if analyser.grammar.is_some() => {
@@ -110,11 +111,12 @@ fn plan(app: &App, mut request: ScoreRequest) -> Result<Plan, Problem> {
         true => Options { layers: Some(Vec::new()), extra: Extra::TreeScores, ..options },
         false => options.sentence_scores(),
     };
-    let (job, frame) = (Job::new(analyser, options)?, Scores { model: &model, documents: Vec::new() });
+    let job = Job::new(analyser, options)?;
+    let frame = Scores { model: &model, documents: Vec::new() };
     sentence_by_sentence(app, &job, sources, &frame, move |out, job, index, sentence| {
         let of_tree = of_trees.then(|| score_tree(job, sentence, trees.get(index))).transpose();
-        let (likelihood, tree_score) =
-            (sentence.likelihood.as_deref(), of_tree.as_ref().ok().and_then(Option::as_ref));
+        let likelihood = sentence.likelihood.as_deref();
+        let tree_score = of_tree.as_ref().ok().and_then(Option::as_ref);
         let probability =
             tree_score.or(likelihood.map(|likelihood| &likelihood.log_prob)).map(Probability::from);
         let (log_prob, reason) =

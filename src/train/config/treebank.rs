@@ -39,7 +39,8 @@ impl Config {
             folder.display()
         );
 
-        let (mut words, mut spaces) = (0, 0);
+        let mut words = 0;
+        let mut spaces = 0;
         for file in &train {
             for sentence in format::read_file(&folder.join(file), conllu::read)? {
                 words += sentence.words.len();

@@ -19,7 +19,8 @@ const LAST_RESORT: f64 = 0.001;
 
 /// Returns the grammar, and each rule's count.
 pub fn estimate(trees: &[Tree], annotation: Annotation) -> Result<(Grammar, Vec<f64>)> {
-    let (mut rules, mut leaves) = (Rules::default(), Vec::new());
+    let mut rules = Rules::default();
+    let mut leaves = Vec::new();
     for tree in trees {
         for (index, node) in tree.nodes.iter().enumerate() {
             let left = rules.nonterminals.add(&node.label);

@@ -20,7 +20,8 @@ pub fn re_estimate(
     iterations: usize,
 ) -> Result<Grammar> {
     let lines = read_file(path, |reader| {
-        let (mut lines, mut all) = (Lines::new(reader), Vec::new());
+        let mut lines = Lines::new(reader);
+        let mut all = Vec::new();
         while lines.advance()? {
             all.extend(lines.record().split('\r').map(str::to_owned));
         }
@@ -38,7 +39,8 @@ pub fn re_estimate(
     let mut grammar = Grammar::new(rules, grammar.treebank)?;
     for iteration in 1..=iterations {
         let expect = |sentences: &[Vec<&str>]| {
-            let (mut counts, mut log_probs) = (vec![0.0; grammar.rules.list.len()], Vec::new());
+            let mut counts = vec![0.0; grammar.rules.list.len()];
+            let mut log_probs = Vec::new();
             for words in sentences.iter().filter(|words| grammar.over_budget(words.len(), false).is_none()) {
                 log_probs.extend(grammar.add_expected_counts(words, &mut counts)?);
             }
@@ -49,7 +51,8 @@ pub fn re_estimate(
         })?;
         let log_probs: Vec<f64> = shares.iter().flat_map(|share| share.1.iter().copied()).collect();
         ensure!(!log_probs.is_empty(), "the grammar parses none of the sentences in {}", path.display());
-        let (total, left_out) = (log_probs.iter().sum::<f64>(), sentences.len() - log_probs.len());
+        let total = log_probs.iter().sum::<f64>();
+        let left_out = sentences.len() - log_probs.len();
         run.progress.advance("grammar", iteration as f32 / iterations as f32);
         run.progress.report(&format!("iteration {iteration}: log-likelihood {total:.4}; {left_out} sentences have no parse or are too long"));
 

@@ -55,8 +55,8 @@ pub fn learn(
     used.for_each(|word| *uses.entry(word).or_default() += 1);
     let teaches_class =
         rules.iter().map(|rule| word(rule).is_some_and(|word| uses.get(&word) == Some(&1))).collect();
-    let (learner, mut random) =
-        (Learner { grammar, graphs, pool, teaches_class }, Random::seed_from_u64(run.config.seed));
+    let learner = Learner { grammar, graphs, pool, teaches_class };
+    let mut random = Random::seed_from_u64(run.config.seed);
 
     let whole = |rule: &Rule| {
         vec![Entry {
@@ -72,7 +72,8 @@ pub fn learn(
     for round in 1..=config.latent_rounds {
         let before = level.sizes.clone();
         level = learner.split(&level, &mut random);
-        let (steps, mut log_likelihood) = (config.iterations + config.iterations.div_ceil(2), 0.0);
+        let steps = config.iterations + config.iterations.div_ceil(2);
+        let mut log_likelihood = 0.0;
         for step in 1..=steps {
             let mut counts;
             (counts, log_likelihood) = learner.expect(&level);
@@ -85,10 +86,8 @@ pub fn learn(
                 ((round - 1) * steps + step) as f32 / (config.latent_rounds * steps) as f32,
             );
         }
-        let (subcategories, entries) = (
-            level.sizes.iter().map(|&size| usize::from(size)).sum::<usize>(),
-            level.entries.iter().flatten().count(),
-        );
+        let subcategories = level.sizes.iter().map(|&size| usize::from(size)).sum::<usize>();
+        let entries = level.entries.iter().flatten().count();
         run.progress.report(&format!("round {round}: {subcategories} subcategories, {entries} entries, log-likelihood {log_likelihood:.0}"));
         kept.extend((round == PRUNING_ROUND || round == config.latent_rounds).then(|| level.clone()));
     }
@@ -103,8 +102,9 @@ impl Learner<'_> {
         };
         let ways = |symbol: Option<usize>| if symbol.is_some_and(splits) { 2 } else { 1 };
         let split_rule = |(rule, entries): (&Rule, &Vec<Entry>)| {
-            let ([left, right], parent, mut split) =
-                (children(rule).map(ways), ways(Some(rule.left as usize)), Vec::new());
+            let [left, right] = children(rule).map(ways);
+            let parent = ways(Some(rule.left as usize));
+            let mut split = Vec::new();
             for (entry, halves) in
                 entries.iter().flat_map(|entry| (0..left * right).map(move |halves| (entry, halves)))
             {
@@ -155,7 +155,8 @@ impl Learner<'_> {
                 insides,
                 #[inline(always)]
                 |visit| {
-                    let (edge, [left, right]) = (&graph.edges[visit.edge], visit.below);
+                    let edge = &graph.edges[visit.edge];
+                    let [left, right] = visit.below;
                     let Some((rule, _)) = edge.parts[0] else { return };
                     if edge.children[0].is_none() {
                         let posterior = product(visit.above, &level.word_weights(edge));
@@ -195,7 +196,8 @@ impl Learner<'_> {
     fn maximise(&self, mut level: Level) -> Level {
         let totals = self.totals(&level);
         for (rule, entries) in self.grammar.rules.list.iter().zip(&mut level.entries) {
-            let (size, is_word) = (usize::from(level.sizes[rule.left as usize]), children(rule)[0].is_none());
+            let size = usize::from(level.sizes[rule.left as usize]);
+            let is_word = children(rule)[0].is_none();
             entries.retain(|entry| is_word || entry.weights.iter().sum::<f32>() > LEAST_COUNT);
             for entry in entries {
                 let weights = &mut entry.weights[..size];
@@ -203,8 +205,8 @@ impl Learner<'_> {
                     .iter_mut()
                     .zip(totals[rule.left as usize])
                     .for_each(|(weight, total)| *weight /= total.max(1e-9));
-                let (mean, smoothing) =
-                    (weights.iter().sum::<f32>() / size as f32, SMOOTHING[usize::from(is_word)]);
+                let mean = weights.iter().sum::<f32>() / size as f32;
+                let smoothing = SMOOTHING[usize::from(is_word)];
                 // The class of all words may have no counts, and then keeps its first probability.
                 let smoothed = |weight: f32| {
                     if mean > 0.0 { weight + smoothing * (mean - weight) } else { rule.probability as f32 }
@@ -222,11 +224,13 @@ impl Learner<'_> {
             for ((node, inside), outside) in
                 graph.nodes.iter().zip(&insides.vectors).zip(level.outside(graph, insides, |_| ()))
             {
-                let (symbol, total) = (node.symbol as usize, &totals[node.symbol as usize]);
+                let symbol = node.symbol as usize;
+                let total = &totals[node.symbol as usize];
                 for (pair, loss) in
                     losses[symbol].iter_mut().enumerate().take(usize::from(level.sizes[symbol]) / 2)
                 {
-                    let (a, b) = (2 * pair, 2 * pair + 1);
+                    let a = 2 * pair;
+                    let b = 2 * pair + 1;
                     let merged = (total[a] * inside[a] + total[b] * inside[b])
                         / (total[a] + total[b]).max(1e-9)
                         * (outside[a] + outside[b]);

@@ -35,10 +35,13 @@ impl InductionCourse<'_> {
 
     /// Draws each sentence's vector from its belief, and returns how far the beliefs are from the prior.
     fn draw(tape: &mut Tape, belief: &Node, random: &mut Random) -> (Node, f32) {
-        let ((values, slope), mut divergence) = (tape.scores(belief), 0.0);
-        let (rows, width) = (values.rows(), values.cols() / 2);
+        let (values, slope) = tape.scores(belief);
+        let mut divergence = 0.0;
+        let rows = values.rows();
+        let width = values.cols() / 2;
         for (row, unit) in (0..rows).flat_map(|row| (0..width).map(move |unit| (row, unit))) {
-            let (mean, spread) = (values.row(row)[unit], values.row(row)[width + unit]);
+            let mean = values.row(row)[unit];
+            let spread = values.row(row)[width + unit];
             divergence += (mean * mean + spread.exp() - spread - 1.0) / 2.0;
             (slope.row_mut(row)[unit], slope.row_mut(row)[width + unit]) = (mean, (spread.exp() - 1.0) / 2.0);
         }

@@ -38,18 +38,18 @@ impl Best {
 
 /// The grammar, and each seed's curve.
 pub fn induce(run: &Run, corpora: &[Corpus]) -> Result<(Tensors, BTreeMap<String, Vec<f64>>)> {
-    let (config, mut curves) = (&run.config.induction, BTreeMap::new());
-    let (text, pool) = (
-        Text::new(config, corpora)?,
-        rayon::ThreadPoolBuilder::new().num_threads(run.threads.get()).build()?,
-    );
+    let config = &run.config.induction;
+    let mut curves = BTreeMap::new();
+    let text = Text::new(config, corpora)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(run.threads.get()).build()?;
     run.progress.report(&format!(
         "{} sentences, {} more held out, {} entries for words",
         text.trained,
         text.sentences.len() - text.trained,
         text.header.words.len()
     ));
-    let (mut focus, mut tensors) = (Vec::<Vec<Span>>::new(), Tensors::default());
+    let mut focus = Vec::<Vec<Span>>::new();
+    let mut tensors = Tensors::default();
     for (stage, seeds) in [("seed", config.seeds), ("focused seed", config.focused_seeds)]
         .into_iter()
         .filter(|&(_, seeds)| seeds > 0)
@@ -67,13 +67,15 @@ pub fn induce(run: &Run, corpora: &[Corpus]) -> Result<(Tensors, BTreeMap<String
             };
             focus = pool.install(|| text.sentences.par_iter().map(average).collect());
         }
-        let (mut description, mut schedule) = (Tensors::default(), config.schedule);
+        let mut description = Tensors::default();
+        let mut schedule = config.schedule;
         description.insert_json(NAME, &text.header.words);
         schedule.epochs = if focus.is_empty() { schedule.epochs } else { config.focused_epochs };
         let network = Network::new(NAME, config.shape, text.header.words.len());
         let course = InductionCourse { config, schedule, text: &text, focus: &focus, description, network };
         // Batches are too small to share out, so each thread takes whole seeds.
-        let (numbers, mut best): (Vec<u64>, _) = ((run.config.seed..).take(seeds).collect(), Vec::new());
+        let numbers: Vec<u64> = (run.config.seed..).take(seeds).collect();
+        let mut best = Vec::new();
         for numbers in numbers.chunks(run.threads.get()) {
             let fit = |&number: &u64| {
                 Ok((
@@ -120,8 +122,8 @@ fn fit_seed(run: &Run, course: &InductionCourse, seed: u64, name: &str) -> Resul
 
 /// Each sentence counts one more word, for its end.
 fn held_out_loss(course: &InductionCourse, weights: &Weights) -> f64 {
-    let (held_out, dropout): (Vec<_>, _) =
-        ((course.text.trained..course.text.sentences.len()).collect(), Dropout::new(0.0));
+    let held_out: Vec<_> = (course.text.trained..course.text.sentences.len()).collect();
+    let dropout = Dropout::new(0.0);
     let mut random = Random::seed_from_u64(0);
     let losses = held_out
         .chunks(16)
@@ -137,7 +139,8 @@ fn assemble<'a>(
     course: &InductionCourse,
     seeds: impl ExactSizeIterator<Item = &'a Best>,
 ) -> Result<Tensors> {
-    let (learned, mut tensors) = (course.config.shape, Tensors::default());
+    let learned = course.config.shape;
+    let mut tensors = Tensors::default();
     let shape =
         Shape { form: if learned.form == Form::Compound { Form::Compound } else { Form::Scalar }, ..learned };
     tensors.insert_json(NAME, &Header { shape, seeds: seeds.len(), ..course.text.header.clone() });

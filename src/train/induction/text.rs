@@ -60,7 +60,8 @@ impl<'a> Text<'a> {
             classes.ranked().into_iter().filter(|&(_, count)| count >= CLASS_WORDS).map(|(class, _)| class),
         );
 
-        let (lexicon, mut counts) = (Lexicon::new(&words), vec![0; words.len()]);
+        let lexicon = Lexicon::new(&words);
+        let mut counts = vec![0; words.len()];
         let sentences: Vec<_> =
             all.iter().map(|&(corpus, sentence)| (corpus, lexicon.see(sentence))).collect();
         sentences.iter().flat_map(|(_, seen)| &seen.words).for_each(|&word| counts[word as usize] += 1);

@@ -36,11 +36,13 @@ pub fn learn(words: impl Iterator<Item = (String, usize)>, limit: usize) -> (Vec
     };
     words.iter().enumerate().for_each(|(index, word)| add(&mut pairs, index, word, None));
     let mut queue: BinaryHeap<_> = pairs.iter().map(|(&pair, entry)| (entry.0, Reverse(pair))).collect();
-    let (mut names, mut merges) = (byte_names(), Vec::new());
+    let mut names = byte_names();
+    let mut merges = Vec::new();
     while let Some((count, Reverse(pair))) =
         queue.pop().filter(|&(count, _)| count > 1 && names.len() < limit)
     {
-        let (name, piece) = (names[pair[0]].clone() + &names[pair[1]], names.len());
+        let name = names[pair[0]].clone() + &names[pair[1]];
+        let piece = names.len();
         if pairs[&pair].0 != count {
             queue.push((pairs[&pair].0, Reverse(pair)));
             continue;
@@ -63,10 +65,9 @@ pub fn learn(words: impl Iterator<Item = (String, usize)>, limit: usize) -> (Vec
     }
     let vocabulary: serde_json::Map<_, _> =
         names.into_iter().zip(0..).map(|(name, id)| (name, json!(id))).collect();
-    let (count, bytes) = (
-        vocabulary.len(),
-        json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false}),
-    );
+    let count = vocabulary.len();
+    let bytes =
+        json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false});
     let model = json!({"type": "BPE", "vocab": vocabulary, "merges": merges});
     let file = json!({"version": "1.0", "added_tokens": [], "pre_tokenizer": bytes, "decoder": bytes, "model": model});
     (file.to_string().into_bytes(), count)

@@ -92,7 +92,8 @@ impl Settings {
     }
 
     fn shape(&self, layers: Option<usize>) -> Result<TransformerShape> {
-        let (all, causal) = (self.num_hidden_layers, self.model_type == "gpt2");
+        let all = self.num_hidden_layers;
+        let causal = self.model_type == "gpt2";
         ensure!(layers.is_none_or(|layers| (1..=all).contains(&layers)), "`layers` must be from 1 to {all}");
         ensure!(
             self.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute"),
@@ -140,13 +141,15 @@ impl Imported {
     pub fn fetch(model: &str, data: &Path, network: &str, layers: Option<usize>) -> Result<Self> {
         let settings: Settings =
             serde_json::from_slice(&fetch(model, data, "config.json")?).context("in config.json")?;
-        let (shape, (family, skipped), mut description) =
-            (settings.shape(layers)?, settings.family()?, Tensors::default());
+        let shape = settings.shape(layers)?;
+        let (family, skipped) = settings.family()?;
+        let mut description = Tensors::default();
         Subwords::store(network, shape, &fetch(model, data, "tokenizer.json")?, &mut description);
         let subwords = Subwords::load(network, &description)?.context("it was just stored")?;
-        let (mut layout, name) = (Layout::default(), Encoder::transformer_name(network));
-        let (transformer, arrays) =
-            (Transformer::new(&mut layout, &name, shape), Arrays::fetch(model, data)?);
+        let mut layout = Layout::default();
+        let name = Encoder::transformer_name(network);
+        let transformer = Transformer::new(&mut layout, &name, shape);
+        let arrays = Arrays::fetch(model, data)?;
         let values = |spec: &Spec| -> Result<Matrix> {
             let parts: Vec<&str> = spec.name[name.len() + 1..].split('.').collect();
             let values = match (spec.init, &parts[..]) {

@@ -59,7 +59,8 @@ fn geometric_mean(values: impl ExactSizeIterator<Item = f32>) -> f32 {
 impl Imported {
     /// Measures the channels on these sequences of pieces, and returns the spread of the output.
     pub fn smooth(&mut self, sample: Vec<Vec<u32>>) -> Spread {
-        let (mut windows, mut spreads) = (Windows::default(), Vec::new());
+        let mut windows = Windows::default();
+        let mut spreads = Vec::new();
         sample
             .into_iter()
             .for_each(|pieces| windows.push(pieces.into_iter().take(self.transformer.shape.window)));

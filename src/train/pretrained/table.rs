@@ -20,7 +20,8 @@ pub fn load(source: &Pretrained, data: &Path, corpora: &[Corpus]) -> Result<Tens
 fn narrow(source: &Pretrained, data: &Path, corpora: &[Corpus]) -> Result<Tensors> {
     let vocabulary = String::from_utf8(fetch(&source.model, data, "vocab.txt")?)?;
     let vectors = Arrays::fetch(&source.model, data)?.get("word_embeddings", "weight")?;
-    let (rows, width) = (vectors.rows(), vectors.cols());
+    let rows = vectors.rows();
+    let width = vectors.cols();
     ensure!((1..=width).contains(&source.width), "`pretrained.width` must be from 1 to {width}");
 
     let mut kept = folded(vocabulary.lines().take(rows));
@@ -53,7 +54,8 @@ fn prune(kept: &mut Vec<(String, usize)>, limit: usize, corpora: &[Corpus]) {
     let pieces = Pieces::of(&kept.iter().map(|(piece, _)| piece.as_str()).collect::<Vec<_>>());
     let words = corpora.iter().flat_map(|corpus| &corpus.sentences).flat_map(|sentence| &sentence.words);
     let forms: Counts<&str> = words.map(|word| word.form.as_str()).collect();
-    let (mut uses, mut letters) = (vec![0; kept.len()], FxHashSet::from_iter(['#']));
+    let mut uses = vec![0; kept.len()];
+    let mut letters = FxHashSet::from_iter(['#']);
     let mut spelling = Spelling::default();
     for (form, count) in forms.ranked() {
         spelling.set(form);

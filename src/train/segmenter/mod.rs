@@ -64,7 +64,9 @@ struct Marked {
 
 impl Marked {
     fn push(&mut self, paragraph: impl Iterator<Item = Vec<Piece>>, teaches_all_cuts: bool) {
-        let (origin, mut text, mut ends) = (self.units.text.len(), String::new(), Vec::new());
+        let origin = self.units.text.len();
+        let mut text = String::new();
+        let mut ends = Vec::new();
         for pieces in paragraph {
             for (index, piece) in pieces.iter().enumerate() {
                 text.push_str(&piece.form);
@@ -95,10 +97,12 @@ fn same_paragraph(corpus: &Corpus, sentence: &Sentence, next: &Sentence) -> bool
 
 impl<'a> SegmenterCourse<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
-        let (config, mut description) = (&run.config.segmenter, Tensors::default());
+        let config = &run.config.segmenter;
+        let mut description = Tensors::default();
         let with_text =
             || Corpus::authorities(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
-        let (expansions, spacing) = (Expansions::learn(with_text()), Spacing::learn(with_text()));
+        let expansions = Expansions::learn(with_text());
+        let spacing = Spacing::learn(with_text());
         let mut paragraphs = Vec::new();
         // The lines of a file of entities are often whole messages, not sentences.
         let divided = |corpus: &&Corpus| {
@@ -143,7 +147,8 @@ impl<'a> SegmenterCourse<'a> {
         start.mark_origins(&mut network.layout);
         let labelled = corpora.iter().filter(|corpus| !corpus.taught.contains(&Layer::Tokens));
         let typist = Typist::new(labelled.flat_map(|corpus| &corpus.sentences));
-        let (mut inner, mut short) = (Vec::new(), Vec::new());
+        let mut inner = Vec::new();
+        let mut short = Vec::new();
         for (number, paragraph) in
             paragraphs.iter().enumerate().filter(|(_, paragraph)| paragraph.teaches_all_cuts)
         {
@@ -195,7 +200,8 @@ impl Course for SegmenterCourse<'_> {
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
         let mut marked = Marked::default();
         for paragraph in examples.iter().map(|&example| &self.paragraphs[example]) {
-            let (spaced, case) = (random.random_bool(SPACED), noise::case(random.random::<f32>() / RECASED));
+            let spaced = random.random_bool(SPACED);
+            let case = noise::case(random.random::<f32>() / RECASED);
             let typed = paragraph.sentences.iter().enumerate().map(|(index, own)| {
                 let pool = match random.random::<f64>() {
                     // The last sentence shows how paragraphs end.
@@ -222,9 +228,11 @@ impl Course for SegmenterCourse<'_> {
             .input(marked.units.passage(0..marked.cuts.len()), || self.config.schedule.hide(random));
         let rows = self.network.encoder.encode(tape, &input);
         let node = self.network.score(tape, &rows);
-        let ((scores, slope), mut total) = (tape.scores(&node), 0.0);
+        let (scores, slope) = tape.scores(&node);
+        let mut total = 0.0;
         for (row, unit) in marked.units.list.iter().enumerate() {
-            let (scores, slope) = (scores.row(row), slope.row_mut(row));
+            let scores = scores.row(row);
+            let slope = slope.row_mut(row);
             if let Some(cut) = marked.cuts[row] {
                 total += loss::choice(&scores[CUTS], &mut slope[CUTS], cut as usize);
             }

@@ -45,7 +45,8 @@ impl<'a> Spacing<'a> {
     }
 
     pub fn restore(&self, sentence: &Sentence, expansions: &Expansions) -> Vec<Piece> {
-        let (mut pieces, mut quoting) = (Vec::<Piece>::new(), false);
+        let mut pieces = Vec::<Piece>::new();
+        let mut quoting = false;
         for (index, word) in sentence.words.iter().enumerate() {
             let form = word.form.as_str();
             let [mut leans_back, mut leans_on] =

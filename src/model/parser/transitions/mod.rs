@@ -38,7 +38,8 @@ impl Parser {
             let mut views = Views::default();
             going.iter().for_each(|search| search.view(&mut views));
             let scores = head.score(&mut &self.weights, &encoded.rows, &views);
-            let (mut rows, mut candidates) = (scores.data().chunks_exact(scores.cols()), Vec::new());
+            let mut rows = scores.data().chunks_exact(scores.cols());
+            let mut candidates = Vec::new();
             going.iter_mut().for_each(|search| search.advance(&mut rows, &mut candidates));
             going.retain(|search| !search.is_finished());
         }
@@ -47,8 +48,8 @@ impl Parser {
             let words = sentence.words.len();
             let mut derivations = search.derivations().peekable();
             if let Some(steps) = derivations.peek().filter(|_| task.trace) {
-                let (actions, marked): (Vec<_>, _) =
-                    (steps.iter().map(|step| step.action).collect(), self.arcs(steps, words).2);
+                let actions: Vec<_> = steps.iter().map(|step| step.action).collect();
+                let marked = self.arcs(steps, words).2;
                 let mut trace =
                     transitions::trace(system, words, &actions, |word| Some(marked[word - 1].to_string()));
                 trace
@@ -84,8 +85,9 @@ impl Parser {
 
     /// Each word's head, and its relation's number and name.
     fn arcs(&self, steps: &[Step], words: usize) -> (Vec<usize>, Vec<usize>, Vec<Text>) {
-        let (mut heads, mut relations, mut names) =
-            (vec![0; words], vec![0; words], vec![Text::from(ROOT); words]);
+        let mut heads = vec![0; words];
+        let mut relations = vec![0; words];
+        let mut names = vec![Text::from(ROOT); words];
         for [word, head, relation] in steps.iter().filter_map(|step| step.arc).filter(|arc| arc[1] > 0) {
             (heads[word - 1], relations[word - 1]) = (head, relation);
             names[word - 1] = self.network.labels.relations[relation].clone();

@@ -96,7 +96,8 @@ impl TransitionHead {
 
     /// `origin` is the row of the sentence's root, which also stands in for a missing word.
     pub fn view(&self, views: &mut Views, machine: &Machine<Dependents>, state: State, origin: usize) {
-        let (mut stack, mut buffer) = (machine.stack(state), machine.buffer(state));
+        let mut stack = machine.stack(state);
+        let mut buffer = machine.buffer(state);
         let slots: [_; SLOTS] = [stack.next(), stack.next(), stack.next(), buffer.next(), buffer.next()];
         let words = slots.map(|item| item.map_or(0, |item| item.word));
         views.rows.extend(words.map(|word| origin + word));
@@ -112,7 +113,8 @@ impl TransitionHead {
 
     /// For each state: a score for each action, and then [`Self::relation_columns`].
     pub fn score<B: Backend>(&self, nn: &mut B, encoded: &B::Rows, views: &Views) -> B::Rows {
-        let (words, marks) = (nn.gather(encoded, &views.rows, SLOTS), nn.embed(self.marks, &views.marks));
+        let words = nn.gather(encoded, &views.rows, SLOTS);
+        let marks = nn.embed(self.marks, &views.marks);
         let mut hidden = nn.add_linear(marks, &words, self.words);
         hidden = nn.gelu(hidden, Gelu::Tanh);
         nn.linear(&hidden, self.output, Activation::Identity)

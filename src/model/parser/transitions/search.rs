@@ -58,7 +58,8 @@ impl<'a> Search<'a> {
     ) -> Self {
         let (machine, state) = Machine::new(head.shape.system, rows.len() - 1);
         let swaps_left = if may_swap { SWAPS_FOR_A_WORD * rows.len() } else { 0 };
-        let (beam, steps) = (vec![Hypothesis { state, log_prob: 0.0, swaps_left, last: None }], Vec::new());
+        let beam = vec![Hypothesis { state, log_prob: 0.0, swaps_left, last: None }];
+        let steps = Vec::new();
         Self {
             head,
             kinds,
@@ -133,8 +134,8 @@ impl<'a> Search<'a> {
 
     /// The best that gives the head no second subject or object.
     fn relation(&self, scores: &[f32], head: Dependents) -> usize {
-        let (best, fits) =
-            (simd::argmax(scores), |&relation: &usize| head.has_room_for(self.kinds[relation]));
+        let best = simd::argmax(scores);
+        let fits = |&relation: &usize| head.has_room_for(self.kinds[relation]);
         let second_best = || (0..scores.len()).filter(fits).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
         Some(best).filter(fits).or_else(second_best).unwrap_or(best)
     }

@@ -88,7 +88,8 @@ struct Token<'a> {
 fn dependencies(sentence: &doc::Sentence) -> Option<Vec<Dependency<'_>>> {
     let mut edges = Vec::new();
     for (dependent, word) in (1..).zip(&sentence.words) {
-        let (governor, dependent_gloss) = (word.head?, &word.form);
+        let governor = word.head?;
+        let dependent_gloss = &word.form;
         let (dep, governor_gloss) = match governor {
             0 => ("ROOT", "ROOT"),
             _ => (word.deprel.as_deref()?, sentence.words[governor - 1].form.as_str()),
@@ -114,13 +115,17 @@ fn locate(sentence: &doc::Sentence, text: &str, from: &mut usize) -> Vec<Range<u
 }
 
 pub fn write(text: &str, sentences: &[doc::Sentence], settings: &Settings) -> Vec<u8> {
-    let (utf16, codepoint) = (OffsetUnit::Utf16.converter(text, 0), OffsetUnit::Codepoint.converter(text, 0));
-    let (mut from, mut earlier_words, mut annotated) = (0, 0, Vec::new());
+    let utf16 = OffsetUnit::Utf16.converter(text, 0);
+    let codepoint = OffsetUnit::Codepoint.converter(text, 0);
+    let mut from = 0;
+    let mut earlier_words = 0;
+    let mut annotated = Vec::new();
     for (index, sentence) in sentences.iter().enumerate() {
         let spans = locate(sentence, text, &mut from);
         let mention = |entity| {
             let &doc::Entity { first, last, .. } = entity;
-            let (start, end) = (spans[first - 1].start, spans[last - 1].end);
+            let start = spans[first - 1].start;
+            let end = spans[last - 1].end;
             Mention {
                 doc_token_begin: earlier_words + first - 1,
                 doc_token_end: earlier_words + last,

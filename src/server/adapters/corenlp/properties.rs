@@ -17,7 +17,10 @@ pub fn parse(map: &str) -> Result<Vec<(String, String)>, Problem> {
         .find_map(|&(open, close)| map.strip_prefix(open)?.strip_suffix(close));
     let unreadable =
         |cause: &str| Code::InvalidRequest.problem(format!("`properties` cannot be read: {cause}"));
-    let (mut pairs, mut key, mut text, mut quote) = (Vec::new(), None::<String>, String::new(), None);
+    let mut pairs = Vec::new();
+    let mut key = None::<String>;
+    let mut text = String::new();
+    let mut quote = None;
     let mut characters = inner.unwrap_or(map).chars().chain([',']).peekable();
     while let Some(character) = characters.next() {
         match character {

@@ -50,7 +50,8 @@ impl Properties {
     }
 
     fn layers(&mut self) -> Result<Vec<Layer>, Problem> {
-        let (names, mut layers) = (self.0.remove("annotators").unwrap_or(ANNOTATORS.into()), Vec::new());
+        let names = self.0.remove("annotators").unwrap_or(ANNOTATORS.into());
+        let mut layers = Vec::new();
         for name in names.split([',', ' ', '\t']) {
             layers.extend_from_slice(match name {
                 "" | "tokenize" | "ssplit" | "mwt" => &[],

@@ -52,8 +52,8 @@ pub fn parameters(head: &Parts, body: Bytes) -> Result<Parameters, Problem> {
 
 async fn multipart(head: &Parts, body: Bytes) -> multer::Result<Vec<(String, Bytes)>> {
     let boundary = multer::parse_boundary(head.headers[CONTENT_TYPE].to_str().unwrap_or_default())?;
-    let (mut form, mut fields) =
-        (multer::Multipart::new(futures::stream::iter([Ok::<_, Infallible>(body)]), boundary), Vec::new());
+    let mut form = multer::Multipart::new(futures::stream::iter([Ok::<_, Infallible>(body)]), boundary);
+    let mut fields = Vec::new();
     while let Some(field) = form.next_field().await? {
         fields.push((field.name().unwrap_or_default().to_owned(), field.bytes().await?));
     }

@@ -92,7 +92,8 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
         input::read(format, format_options, &data)?
     };
     let sentences = tokenizer.is_some_and(|tokenizer| tokenizer.presegmented).then_some(SentenceMode::Lines);
-    let (name, credits) = (name.to_owned(), model.model.card.credits.clone());
+    let name = name.to_owned();
+    let credits = model.model.card.credits.clone();
     let job = Job::new(
         model,
         Options { layers: Some(layers), sentences, offsets: OffsetUnit::Utf8, ..Options::default() },

@@ -41,9 +41,11 @@ pub fn record_spacing(sentences: &mut [Sentence], text: &str, tokenizer: Tokeniz
     let offset = OffsetUnit::Codepoint.converter(text, 0);
     for (index, sentence) in sentences.iter_mut().enumerate() {
         let describe = |token: Token| {
-            let (start, end) = (sentence.start + token.span.start, sentence.start + token.span.end);
+            let start = sentence.start + token.span.start;
+            let end = sentence.start + token.span.end;
             let after = &text[end..text.len() - text[end..].trim_start().len()];
-            let (exact, first) = (!tokenizer.normalized_spaces, index == 0 && token.words.start == 0);
+            let exact = !tokenizer.normalized_spaces;
+            let first = index == 0 && token.words.start == 0;
             let items = [
                 after.is_empty().then(|| NO_SPACE_AFTER.to_owned()),
                 (exact && !matches!(after, "" | " ")).then(|| format!("SpacesAfter={}", escape(after))),
