@@ -21,7 +21,7 @@ fn main() -> anyhow::Result<()> {
         Matrix::from_slice(rows, cols, rest.split_off(..rows * cols).unwrap_or_default())
     });
     let words: Vec<u32> = (0..320).collect();
-    let mut slopes = scores.clone();
+    let mut grads = scores.clone();
     let started = Instant::now();
     let mut done = 0.0;
     let mut total = 0.0;
@@ -33,7 +33,7 @@ fn main() -> anyhow::Result<()> {
             chart.outside(Some(&mut counts));
             (done, total) = (done + 1.0, total + chart.log_total());
         }
-        slopes.iter_mut().enumerate().for_each(|(array, slope)| pcfg.slope(&counts, array, slope.data_mut()));
+        grads.iter_mut().enumerate().for_each(|(array, grad)| pcfg.grad(&counts, array, grad.data_mut()));
     }
     println!("{} {}", done / started.elapsed().as_secs_f64(), total / done);
     Ok(())

@@ -4,7 +4,7 @@
 use std::sync::{Arc, LazyLock};
 
 use serde_json::{Value, json};
-use treeline::engine::{Analyser, Content, Job, Lane, Options, predict};
+use treeline::engine::{Analyser, Content, Job, WorkerPool, Options, predict};
 use treeline::grammar::Grammar;
 use treeline::model::{Ability, Model};
 use treeline::nn::Tensors;
@@ -37,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         ..Options::default()
     };
     if let Ok(job) = Job::new(analyser, options) {
-        predict(&Lane::inline(), &job, Content::Text("The cat didn't sleep. Go".into()))
+        predict(&WorkerPool::inline(), &job, Content::Text("The cat didn't sleep. Go".into()))
             .expect("no task panics");
     }
 });

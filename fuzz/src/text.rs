@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use treeline::engine::{Analyser, BlockReader, Content, Input, Job, Lane, Options, predict};
+use treeline::engine::{Analyser, BlockReader, Content, Input, Job, WorkerPool, Options, predict};
 use treeline::format::{brackets, conllu};
 use treeline::model::Model;
 use treeline::nn::Tensors;
@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             let text = source.content.text();
             let given = matches!(source.content, Content::Sentences(_));
             let sentences =
-                predict(&Lane::inline(), &JOB, source.content).expect("what was read can be analysed");
+                predict(&WorkerPool::inline(), &JOB, source.content).expect("what was read can be analysed");
             let tokens = sentences.iter().flat_map(|sentence| sentence.tokens());
             assert!(
                 given || tokens.flat_map(|token| printing(token.form)).eq(printing(&text)),

@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::print;
 use crate::doc::{Column, Layer, OffsetUnit};
 use crate::engine::{
-    BlockReader, DEFAULT_MODEL, Input, Job, Lane, Options, SentenceMode, Source, analyze_stream,
+    BlockReader, DEFAULT_MODEL, Input, Job, Options, SentenceMode, Source, WorkerPool, analyze_stream,
 };
 use crate::format::{self, FileError, Output, Writer};
 
@@ -154,7 +154,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         bail!("only `--format json` has a place for `--{flag}`");
     }
     let job = Job::new(model, options)?;
-    let lane = Lane::new("parse", arguments.engine.threads)?;
+    let pool = WorkerPool::new("parse", arguments.engine.threads)?;
     let writer = Writer { output, model: name, offsets: job.offsets };
     if files.is_empty() {
         files.push("-".into());
@@ -172,7 +172,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     });
     let mut words = 0;
     let outcome =
-        block_on_stream(Box::pin(analyze_stream(&lane, &job, blocks, move |parts| writer.write(&parts))))
+        block_on_stream(Box::pin(analyze_stream(&pool, &job, blocks, move |parts| writer.write(&parts))))
             .try_for_each(|written| {
                 let written = written?;
                 written.failures.iter().for_each(|failure| report.fault(failure));

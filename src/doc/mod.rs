@@ -21,7 +21,7 @@ pub use likelihood::{Likelihood, perplexity};
 pub use offsets::OffsetUnit;
 pub use part::{Part, Place};
 pub use phrases::{Constituent, base_label, link_parents};
-pub use readings::{Alternatives, Constraint, DependencyReading, PhraseReading, Target};
+pub use readings::{Alternatives, Constraint, DependencyParse, PhraseParse, Target};
 pub use sentence::{
     Document, EmptyNode, Entity, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError, Span, Text, Token,
     Word, plain_quote,

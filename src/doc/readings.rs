@@ -47,19 +47,19 @@ impl Constraint {
 /// The likeliest trees of each kind that was asked for, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Alternatives {
-    pub dependency: Option<Vec<DependencyReading>>,
-    pub constituency: Option<Vec<PhraseReading>>,
+    pub dependency: Option<Vec<DependencyParse>>,
+    pub constituency: Option<Vec<PhraseParse>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct DependencyReading {
+pub struct DependencyParse {
     pub heads: Vec<usize>,
     pub deprels: Vec<Text>,
     pub log_prob: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct PhraseReading {
+pub struct PhraseParse {
     pub constituents: Vec<Constituent>,
     /// Each word's tag, where the reading has its own.
     pub tags: Option<Vec<Text>>,

@@ -1,7 +1,7 @@
 //! A grammar's answers for the sentences of a job.
 
 use super::Job;
-use crate::doc::{Likelihood, PhraseReading, Sentence, SentenceError, is_projective};
+use crate::doc::{Likelihood, PhraseParse, Sentence, SentenceError, is_projective};
 use crate::grammar::{Answer, Grammar, Query, add_heads};
 
 /// How the words of a sentence are matched against a grammar's.
@@ -73,7 +73,7 @@ impl Job {
             let readings = answer.parses.iter().map(|parse| {
                 let tree = parse.tree.to_sentence();
                 let tags = Some(tree.words.iter().map(|word| word.tree_tag().into()).collect());
-                PhraseReading {
+                PhraseParse {
                     constituents: tree.constituents.unwrap_or_default(),
                     tags,
                     log_prob: parse.log_prob,

@@ -4,11 +4,11 @@
 mod constraints;
 mod grammars;
 mod job;
-mod lane;
 mod models;
 mod options;
 mod oracle;
 mod pipeline;
+mod pool;
 mod reading;
 mod scoring;
 mod stream;
@@ -16,15 +16,15 @@ mod stream;
 pub use constraints::WrittenConstraint;
 pub use grammars::{Matching, to_dependencies};
 pub use job::{Job, MAX_SUMMED_WORDS, MAX_TRACED_WORDS, MAX_WORDS, checked_beam, checked_k, too_long};
-pub use lane::{Lane, all_threads};
 pub use models::{Analyser, DEFAULT_MODEL, DEFAULT_SCORER, LoadError, Models};
 pub use options::{Extra, Options, SentenceMode};
 pub use oracle::{Coverage, Derivation, Oracle};
 pub use pipeline::{Batch, Content, Prepared, Source};
+pub use pool::{WorkerPool, all_threads};
 pub use reading::{BlockReader, Input, TextKind, read_record};
 pub use scoring::{
-    Gold, ScoringError, bare, judge_model, judge_pairs, model_perplexity, pair_sources, parse_by_seed,
-    predict, score_model,
+    Gold, ScoringError, bare, confidence_of_model, model_perplexity, pair_sources, parse_by_seed, predict,
+    score_model, score_pairs,
 };
 pub use stream::analyze_stream;
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Analyser, Content, EngineError, Job, Lane, Options, Prepared, Source};
+use super::{Analyser, Content, EngineError, Job, Options, Prepared, Source, WorkerPool};
 use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
 use crate::eval::{
-    Judgements, Mismatch, PairReport, Report, judge, raw_text, report_pairs, score_brackets, score_conll,
-    score_entities,
+    Mismatch, PairReport, Predictions, Report, mark_predictions, raw_text, report_pairs, score_brackets,
+    score_conll, score_entities,
 };
 use crate::format::pairs::Pair;
 use crate::model::{Ability, Decoder, Model};
@@ -45,17 +45,21 @@ pub fn bare<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Content {
     Content::Sentences(sentences.into_iter().map(bare).collect())
 }
 
-pub fn predict(lane: &Lane, job: &Arc<Job>, content: Content) -> Result<Vec<Sentence>, EngineError> {
-    predict_all(lane, job, vec![Source::whole(None, content)])
+pub fn predict(pool: &WorkerPool, job: &Arc<Job>, content: Content) -> Result<Vec<Sentence>, EngineError> {
+    predict_all(pool, job, vec![Source::whole(None, content)])
 }
 
-fn predict_all(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<Sentence>, EngineError> {
-    let analysis = Prepared::new(job, sources)?.analyze(lane, Ok);
+fn predict_all(
+    pool: &WorkerPool,
+    job: &Arc<Job>,
+    sources: Vec<Source>,
+) -> Result<Vec<Sentence>, EngineError> {
+    let analysis = Prepared::new(job, sources)?.analyze(pool, Ok);
     Ok(futures::executor::block_on(analysis)?.into_iter().flatten().flat_map(|part| part.sentences).collect())
 }
 
 pub fn score_model(
-    lane: &Lane,
+    pool: &WorkerPool,
     analyser: &Analyser,
     gold: Gold,
     beam: Option<usize>,
@@ -70,21 +74,21 @@ pub fn score_model(
         Options { layers: Some(layers), beam, unbudgeted: true, ..Options::default() },
     )?;
     Ok(match gold {
-        Gold::Text(gold) => score_conll(gold, &predict(lane, &job, Content::Text(raw_text(gold)))?)?,
-        Gold::Words(gold) => score_conll(gold, &predict(lane, &job, bare(gold))?)?,
-        Gold::Entities(gold) => score_entities(gold, &predict(lane, &job, bare(gold))?)?,
-        Gold::Trees(gold, ignored) => score_brackets(gold, &predict(lane, &job, bare(gold))?, ignored)?,
+        Gold::Text(gold) => score_conll(gold, &predict(pool, &job, Content::Text(raw_text(gold)))?)?,
+        Gold::Words(gold) => score_conll(gold, &predict(pool, &job, bare(gold))?)?,
+        Gold::Entities(gold) => score_entities(gold, &predict(pool, &job, bare(gold))?)?,
+        Gold::Trees(gold, ignored) => score_brackets(gold, &predict(pool, &job, bare(gold))?, ignored)?,
     })
 }
 
 /// The model's probabilities for its answers on the gold words, and whether each was right.
-pub fn judge_model(
-    lane: &Lane,
+pub fn confidence_of_model(
+    pool: &WorkerPool,
     analyser: &Analyser,
     gold: &[Sentence],
-) -> Result<[Judgements; 5], EngineError> {
+) -> Result<[Predictions; 5], EngineError> {
     let job = Job::new(analyser.clone(), Options { confidence: true, ..Options::default() })?;
-    Ok(judge(gold, &predict(lane, &job, bare(gold))?))
+    Ok(mark_predictions(gold, &predict(pool, &job, bare(gold))?))
 }
 
 /// A document for each sentence of the pairs, to go with [`Options::whole_sentence_scores`].
@@ -99,7 +103,11 @@ pub fn pair_sources(pairs: impl Iterator<Item = [String; 2]>) -> Result<Vec<Sour
     pairs.flatten().enumerate().map(source).collect()
 }
 
-fn likelihoods(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<Likelihood>, EngineError> {
+fn likelihoods(
+    pool: &WorkerPool,
+    job: &Arc<Job>,
+    sources: Vec<Source>,
+) -> Result<Vec<Likelihood>, EngineError> {
     let of = |sentence: Sentence| {
         let cause = sentence.error.map_or_else(String::new, |error| error.detail);
         sentence
@@ -107,13 +115,17 @@ fn likelihoods(lane: &Lane, job: &Arc<Job>, sources: Vec<Source>) -> Result<Vec<
             .map(|likelihood| *likelihood)
             .ok_or_else(|| EngineError::invalid("model", format!("it cannot score a sentence: {cause}")))
     };
-    predict_all(lane, job, sources)?.into_iter().map(of).collect()
+    predict_all(pool, job, sources)?.into_iter().map(of).collect()
 }
 
-pub fn judge_pairs(lane: &Lane, analyser: &Analyser, pairs: &[Pair]) -> Result<PairReport, EngineError> {
+pub fn score_pairs(
+    pool: &WorkerPool,
+    analyser: &Analyser,
+    pairs: &[Pair],
+) -> Result<PairReport, EngineError> {
     let job = Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::whole_sentence_scores() })?;
     let scores = likelihoods(
-        lane,
+        pool,
         &job,
         pair_sources(pairs.iter().map(|pair| [pair.good.clone(), pair.bad.clone()]))?,
     )?;
@@ -125,7 +137,7 @@ pub fn judge_pairs(lane: &Lane, analyser: &Analyser, pairs: &[Pair]) -> Result<P
 
 /// Over the gold sentences that have any probability; and how many have none.
 pub fn model_perplexity(
-    lane: &Lane,
+    pool: &WorkerPool,
     analyser: &Analyser,
     gold: &[Sentence],
 ) -> Result<(f64, usize), EngineError> {
@@ -136,7 +148,7 @@ pub fn model_perplexity(
     let mut total = 0.0;
     let mut words = 0;
     let mut impossible = 0;
-    for likelihood in likelihoods(lane, &job, vec![Source::whole(None, content)])? {
+    for likelihood in likelihoods(pool, &job, vec![Source::whole(None, content)])? {
         match likelihood.log_prob {
             Ok(log_prob) => (total, words) = (total + log_prob, words + likelihood.words),
             Err(_) => impossible += 1,
@@ -147,7 +159,7 @@ pub fn model_perplexity(
 
 /// The model's phrase trees over the gold words, with its latent vectors; and those of each of its seeds alone.
 pub fn parse_by_seed(
-    lane: &Lane,
+    pool: &WorkerPool,
     analyser: &Analyser,
     gold: &[Sentence],
     decoder: Option<Decoder>,
@@ -156,7 +168,7 @@ pub fn parse_by_seed(
     let options =
         Options { layers: Some(vec![Layer::Constituency]), decoder, unbudgeted: true, ..Options::default() };
     let parse =
-        |analyser: Analyser, options: Options| predict(lane, &Job::new(analyser, options)?, bare(gold));
+        |analyser: Analyser, options: Options| predict(pool, &Job::new(analyser, options)?, bare(gold));
     let alone = |annotator| {
         let model = Model {
             card: Default::default(),

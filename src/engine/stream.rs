@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use futures::{Stream, StreamExt, stream};
 
-use super::{EngineError, Job, Lane, Prepared, Source};
+use super::{EngineError, Job, Prepared, Source, WorkerPool};
 use crate::doc::{Part, Place};
 
 /// Each item of `blocks` is the next stretches of the input. An error comes out in its place in the order.
 pub fn analyze_stream<T, E, F>(
-    lane: &Lane,
+    pool: &WorkerPool,
     job: &Arc<Job>,
     blocks: impl Stream<Item = Result<Vec<Source>, E>>,
     finish: F,
@@ -22,8 +22,8 @@ where
     let segment = move |block: Result<Vec<Source>, E>| async move {
         let job = job.clone();
         let sources = block?;
-        let prepared = lane.run(move || Prepared::new(&job, sources)).await??;
-        Ok::<_, E>(prepared.segment(lane).await?)
+        let prepared = pool.run(move || Prepared::new(&job, sources)).await??;
+        Ok::<_, E>(prepared.segment(pool).await?)
     };
     let mut place = Place::default();
     // One block is segmented while the one before is parsed, so no thread waits between them.
@@ -35,8 +35,8 @@ where
     });
     let parse = move |batch: Result<super::Batch, E>| {
         let finish = finish.clone();
-        let task = batch.map(|batch| lane.run(move || finish(batch.analyze())));
+        let task = batch.map(|batch| pool.run(move || finish(batch.analyze())));
         async move { Ok(task?.await?) }
     };
-    batches.map(parse).buffered(lane.window())
+    batches.map(parse).buffered(pool.window())
 }

@@ -7,11 +7,11 @@ pub const KINDS: [&str; 5] = ["Tags", "Heads", "Relations", "Constituents", "Ent
 
 /// Predictions, each with its probability and whether it was right.
 #[derive(Clone, Default)]
-pub struct Judgements(pub Vec<(f32, bool)>);
+pub struct Predictions(pub Vec<(f32, bool)>);
 
 /// Those of each of the [`KINDS`]. The system must have had the gold words.
-pub fn judge(gold: &[Sentence], system: &[Sentence]) -> [Judgements; 5] {
-    let mut kinds: [Judgements; 5] = Default::default();
+pub fn mark_predictions(gold: &[Sentence], system: &[Sentence]) -> [Predictions; 5] {
+    let mut kinds: [Predictions; 5] = Default::default();
     for (gold, system) in gold.iter().zip(system) {
         for (gold, word) in gold.words.iter().zip(&system.words) {
             kinds[0].0.extend(
@@ -48,7 +48,7 @@ fn excess((prob, right): (f32, bool)) -> f64 {
     f64::from(prob) - f64::from(u8::from(right))
 }
 
-impl Judgements {
+impl Predictions {
     /// The mean probability less the share that is right.
     pub fn overconfidence(&self) -> f64 {
         self.0.iter().copied().map(excess).sum::<f64>() / self.0.len().max(1) as f64
@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn errors_in_different_bins_do_not_cancel() {
-        let judgements = Judgements(vec![(1.0, true), (1.0, false), (0.5, true), (0.5, true)]);
+        let judgements = Predictions(vec![(1.0, true), (1.0, false), (0.5, true), (0.5, true)]);
         assert_eq!((judgements.overconfidence(), judgements.calibration_error()), (0.0, 0.5));
         assert_eq!((judgements.accuracy_of_surest(0.5), judgements.accuracy_of_surest(1.0)), (0.5, 0.75));
     }

@@ -9,7 +9,7 @@ mod pairs;
 mod report;
 mod spans;
 
-pub use calibration::{Judgements, KINDS, judge};
+pub use calibration::{KINDS, Predictions, mark_predictions};
 pub use conll::{raw_text, score_conll};
 pub use pairs::{PairReport, report_pairs};
 pub use report::{Evaluation, Report};

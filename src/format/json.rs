@@ -44,7 +44,7 @@ pub struct Sentence<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     alternatives: Option<Alternatives<'a>>,
-    /// With `latent`: the mean of a compound grammar's belief about the sentence's vector.
+    /// With `latent`: the posterior mean of the sentence's vector under a compound grammar.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     latent: Option<&'a [f32]>,
@@ -262,13 +262,13 @@ impl<'a> From<&'a doc::SentenceError> for SentenceError<'a> {
 
 impl<'a> Alternatives<'a> {
     fn new(readings: &'a doc::Alternatives, sentence: &doc::Sentence) -> Self {
-        let dependency = |reading: &'a doc::DependencyReading| DependencyReading {
+        let dependency = |reading: &'a doc::DependencyParse| DependencyReading {
             heads: &reading.heads,
             deprels: reading.deprels.iter().map(|deprel| deprel.as_str()).collect(),
             log_prob: reading.log_prob,
         };
         let mut tree = doc::Sentence { words: sentence.words.clone(), ..doc::Sentence::default() };
-        let constituency = |reading: &doc::PhraseReading| {
+        let constituency = |reading: &doc::PhraseParse| {
             tree.constituents = Some(reading.constituents.clone());
             tree.words
                 .iter_mut()

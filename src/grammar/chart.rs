@@ -159,8 +159,8 @@ impl<W: Semiring> Chart<W> {
     pub fn fill(normal: &Normal, weights: &Weights<W>, tokens: &[Token]) -> Self {
         let mut chart = Self::new(normal.symbols, tokens.len());
         for (start, token) in tokens.iter().enumerate() {
-            for reading in token {
-                chart.add_to_cell(reading.symbol, 1, start, &reading.weight(), &W::one());
+            for emission in token {
+                chart.add_to_cell(emission.symbol, 1, start, &emission.weight(), &W::one());
             }
         }
         vectorized!({

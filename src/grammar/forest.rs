@@ -59,11 +59,11 @@ impl<'a, W: Semiring> Inside<'a, W> {
     /// Visits each way to make the item, with the weight of all its derivations.
     pub fn each_edge(&self, item: Item, mut visit: impl FnMut(Edge, W)) {
         if item.length == 1 {
-            let readings = self.tokens[item.start]
+            let emissions = self.tokens[item.start]
                 .iter()
                 .enumerate()
-                .filter(|(_, reading)| reading.symbol == item.symbol);
-            readings.for_each(|(index, reading)| visit(Edge::Word(index), reading.weight()));
+                .filter(|(_, emission)| emission.symbol == item.symbol);
+            emissions.for_each(|(index, emission)| visit(Edge::Word(index), emission.weight()));
         }
         let one = W::one();
         for &production in &self.normal.by_parent[item.symbol as usize] {

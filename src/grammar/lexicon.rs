@@ -11,16 +11,16 @@ use crate::doc::{Text, plain_quote};
 pub type Parts = [Option<(usize, f64)>; 2];
 
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct Emission {
     pub symbol: u32,
     pub parts: Parts,
     probability: Option<f64>,
 }
 
-/// One reading for each symbol that can be the word.
-pub type Token = Vec<Reading>;
+/// One emission for each symbol that can be the word.
+pub type Token = Vec<Emission>;
 
-impl Reading {
+impl Emission {
     pub fn weight<W: Semiring>(&self) -> W {
         if self.parts[0].is_none() { W::one() } else { W::rule(self.probability) }
     }
@@ -102,12 +102,12 @@ impl Lexicon {
                 let part = source.map(|rule| (rule, factor));
                 let probability =
                     source.filter(|_| rules.probabilistic).map(|rule| factor * rules.list[rule].probability);
-                match token[..earlier].iter_mut().find(|reading| reading.symbol == symbol) {
-                    Some(reading) => {
-                        (reading.parts[1], reading.probability) =
-                            (part, reading.probability.zip(probability).map(|(a, b)| a + b))
+                match token[..earlier].iter_mut().find(|emission| emission.symbol == symbol) {
+                    Some(emission) => {
+                        (emission.parts[1], emission.probability) =
+                            (part, emission.probability.zip(probability).map(|(a, b)| a + b))
                     }
-                    None => token.push(Reading { symbol, parts: [part, None], probability }),
+                    None => token.push(Emission { symbol, parts: [part, None], probability }),
                 }
             }
         }

@@ -136,7 +136,7 @@ impl Grammar {
 
     pub(super) fn parts(&self, tokens: &[Token], item: Item, edge: Edge) -> Parts {
         match edge {
-            Edge::Word(reading) => tokens[item.start][reading].parts,
+            Edge::Word(emission) => tokens[item.start][emission].parts,
             Edge::Production { production, .. } => {
                 [self.normal.productions[production].source.map(|rule| (rule, 1.0)), None]
             }

@@ -55,7 +55,10 @@ impl Grammar {
                 Some(word) => {
                     let token = self.lexicon.token(&self.rules, word, position == 0);
                     position += 1;
-                    token.iter().find(|reading| Some(reading.symbol) == symbol).map(|reading| reading.parts)
+                    token
+                        .iter()
+                        .find(|emission| Some(emission.symbol) == symbol)
+                        .map(|emission| emission.parts)
                 }
                 None => self.rules.find(tree, index).map(|rule| [Some((rule, 1.0)), None]),
             };

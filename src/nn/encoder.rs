@@ -61,7 +61,7 @@ pub struct EncoderInput {
 
 /// What an encoder makes of a word's pieces.
 #[derive(Clone, Copy)]
-pub enum Reading {
+pub enum PieceEncoding {
     /// Looks them up in [`PIECE_TABLE`], which has this shape.
     Table([usize; 2]),
     /// Reads them in their sequence, which starts and ends with these marks.
@@ -101,17 +101,17 @@ impl Encoder {
         name: &str,
         shape: EncoderShape,
         features: usize,
-        pieces: Option<Reading>,
+        pieces: Option<PieceEncoding>,
     ) -> Self {
         let EncoderShape { width, hidden, .. } = shape;
         let init = Init::Normal { deviation: 0.1 };
         let features = layout.param(format!("{name}.features"), [features, width], Role::Table, init);
-        let pieces = pieces.map(|reading| {
-            let (reader, read) = match reading {
-                Reading::Table(table) => {
+        let pieces = pieces.map(|encoding| {
+            let (reader, read) = match encoding {
+                PieceEncoding::Table(table) => {
                     (Reader::Table(layout.param(PIECE_TABLE, table, Role::Table, init)), table[1])
                 }
-                Reading::Transformer(shape, marks) => {
+                PieceEncoding::Transformer(shape, marks) => {
                     let transformer = Transformer::new(layout, &Self::transformer_name(name), shape);
                     (Reader::Transformer(transformer, marks), shape.width)
                 }
@@ -133,7 +133,7 @@ impl Encoder {
                     name("attention.bias"),
                     [shape.heads, DISTANCES],
                     Role::Small,
-                    Init::Attention { sloped: true, causal: false },
+                    Init::Attention { gradd: true, causal: false },
                 ),
                 output: layout.linear(&name("attention.output"), [width, width], 0.4),
             });

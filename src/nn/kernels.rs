@@ -65,16 +65,16 @@ impl SimdOp for Moments<'_> {
             }
             *mean = ops.sum(total) * share;
         }
-        for (row, (mean, spread)) in values.chunks_exact(cols).zip(&mut *moments) {
+        for (row, (mean, scale)) in values.chunks_exact(cols).zip(&mut *moments) {
             let mut total = ops.zero();
             for vector in row.chunks_exact(ops.len()) {
                 let centred = ops.sub(ops.load(vector), ops.splat(*mean));
                 total = ops.mul_add(centred, centred, total);
             }
-            *spread = ops.sum(total);
+            *scale = ops.sum(total);
         }
-        for (_, spread) in moments {
-            *spread = (*spread * share + epsilon).sqrt().recip();
+        for (_, scale) in moments {
+            *scale = (*scale * share + epsilon).sqrt().recip();
         }
     }
 }

@@ -77,14 +77,14 @@ pub(super) fn run(
 
 #[cfg(feature = "train")]
 impl Run {
-    /// The slope by every position's gates. `to_state` takes such rows back to the states that made them.
-    pub fn backward(&self, slope: &Matrix, to_state: impl Fn(&Matrix) -> Matrix) -> Matrix {
+    /// The gradient by every position's gates. `to_state` takes such rows back to the states that made them.
+    pub fn backward(&self, grad: &Matrix, to_state: impl Fn(&Matrix) -> Matrix) -> Matrix {
         let rows = self.cells.rows();
         let width = self.cells.cols();
         let [mut by_state, mut by_cell] = [(); 2].map(|()| Matrix::zeros(rows, width));
         let mut by_gates = Matrix::zeros(rows, 4 * width);
-        for (index, (&row, &slope)) in self.winners.iter().zip(slope.data()).enumerate() {
-            by_state.row_mut(row)[index % width] = slope;
+        for (index, (&row, &grad)) in self.winners.iter().zip(grad.data()).enumerate() {
+            by_state.row_mut(row)[index % width] = grad;
         }
         let zeros = vec![0.0; width];
         for step in self.steps.iter().rev() {

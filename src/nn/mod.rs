@@ -23,7 +23,7 @@ mod weights;
 
 pub use backend::{Activation, Backend, Bags, Sequences};
 pub use components::principal_components;
-pub use encoder::{Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, PIECE_TABLE, Reading};
+pub use encoder::{Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, PIECE_TABLE, PieceEncoding};
 pub use gelu::Gelu;
 pub use layout::{Init, Layout, Linear, Norm, Origin, Param, Role, Spec};
 pub use matrix::Matrix;

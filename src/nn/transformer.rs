@@ -86,7 +86,7 @@ impl Windows {
 }
 
 /// Attention or a feed-forward network, with its residual path.
-pub struct Half {
+pub struct Sublayer {
     pub norm: Norm,
     /// The same normalisation with a gain of its own, which leaves `norm` free to tame outlying channels.
     residual: Option<Norm>,
@@ -100,7 +100,7 @@ pub struct Transformer {
     pub shape: TransformerShape,
     pieces: Param,
     positions: Option<Param>,
-    pub halves: Vec<Half>,
+    pub sublayers: Vec<Sublayer>,
     pub norm: Norm,
 }
 
@@ -112,13 +112,13 @@ impl Transformer {
         let positions = shape
             .absolute_positions
             .then(|| layout.param(format!("{name}.positions"), [shape.window, width], Role::Small, init));
-        let bias = Init::Attention { causal: shape.causal, sloped: !shape.absolute_positions };
-        let half = |index: usize| {
+        let bias = Init::Attention { causal: shape.causal, gradd: !shape.absolute_positions };
+        let sublayer = |index: usize| {
             let attends = index.is_multiple_of(2);
             let name =
                 |part| format!("{name}.{}.{}.{part}", index / 2, if attends { "attention" } else { "feed" });
             let [inner, outer] = if attends { [3 * width, width] } else { [hidden; 2] };
-            Half {
+            Sublayer {
                 norm: Norm { epsilon, ..layout.norm(&name("norm"), width) },
                 residual: shape.post_norm.then(|| Norm { epsilon, ..layout.norm(&name("residual"), width) }),
                 input: layout.linear(&name("input"), [width, inner], 0.6),
@@ -127,17 +127,17 @@ impl Transformer {
                 output: layout.linear(&name("output"), [outer, width], 0.2),
             }
         };
-        let halves = (0..2 * shape.layers).map(half).collect();
+        let sublayers = (0..2 * shape.layers).map(sublayer).collect();
         Self {
             shape,
             pieces,
             positions,
-            halves,
+            sublayers,
             norm: Norm { epsilon, ..layout.norm(&format!("{name}.norm"), width) },
         }
     }
 
-    /// `watch` sees what each half's first product is given.
+    /// `watch` sees what each sublayer's first product is given.
     pub fn encode<B: Backend>(
         &self,
         nn: &mut B,
@@ -149,20 +149,20 @@ impl Transformer {
             let positions = nn.embed(table, &input.positions);
             state = nn.add(state, positions);
         }
-        for half in &self.halves {
-            let mut change = nn.norm(&state, half.norm);
+        for sublayer in &self.sublayers {
+            let mut change = nn.norm(&state, sublayer.norm);
             watch(&change);
-            if let Some(norm) = half.residual {
+            if let Some(norm) = sublayer.residual {
                 state = nn.norm(&state, norm);
             }
-            let plain = half.attention.is_some() || self.shape.gelu.is_some();
-            change = nn.linear(&change, half.input, if plain { Identity } else { Relu });
-            change = match (half.attention, self.shape.gelu) {
+            let plain = sublayer.attention.is_some() || self.shape.gelu.is_some();
+            change = nn.linear(&change, sublayer.input, if plain { Identity } else { Relu });
+            change = match (sublayer.attention, self.shape.gelu) {
                 (Some(bias), _) => nn.attend(&change, bias, &input.sequences),
                 (None, Some(kind)) => nn.gelu(change, kind),
                 (None, None) => change,
             };
-            state = nn.add_linear(state, &change, half.output);
+            state = nn.add_linear(state, &change, sublayer.output);
         }
         nn.norm(&state, self.norm)
     }

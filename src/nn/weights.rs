@@ -1,6 +1,6 @@
 //! A network's parameters, and the back end that runs on them.
 
-use super::int8::{self, Finish, Packed, Table};
+use super::int8::{self, Epilogue, Packed, Table};
 use super::{
     Activation, Backend, Bags, Gelu, Layout, Linear, Matrix, Norm, Param, Role, Sequences, Spec, TensorError,
     Tensors, attention, kernels,
@@ -118,7 +118,7 @@ impl Backend for &Weights {
         weight.multiply::<false>(
             input,
             &mut out,
-            Finish { bias, floor: activation.floor(), accumulate: false },
+            Epilogue { bias, floor: activation.floor(), accumulate: false },
         );
         out
     }
@@ -129,7 +129,7 @@ impl Backend for &Weights {
             return self.add(state, change);
         };
         let bias = self.floats(layer.bias).data();
-        weight.multiply::<false>(input, &mut state, Finish { bias, accumulate: true, ..Finish::PLAIN });
+        weight.multiply::<false>(input, &mut state, Epilogue { bias, accumulate: true, ..Epilogue::PLAIN });
         state
     }
 

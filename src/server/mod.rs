@@ -28,7 +28,7 @@ pub use settings::{Address, Settings};
 
 use self::admission::Budget;
 use self::metrics::Metrics;
-use crate::engine::{Lane, Models};
+use crate::engine::{Models, WorkerPool};
 
 /// Stopping has two steps, so that a load balancer has time to notice the first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -49,7 +49,7 @@ struct App {
 }
 
 struct Queue {
-    lane: Lane,
+    pool: WorkerPool,
     budget: Arc<Budget>,
 }
 
@@ -74,7 +74,7 @@ impl Server {
         let metrics = Metrics::default();
         let queue = |name, limit| {
             let budget = Budget::new(limit, metrics.queue(name));
-            Lane::new(name, settings.threads).map(|lane| Queue { lane, budget })
+            WorkerPool::new(name, settings.threads).map(|pool| Queue { pool, budget })
         };
         let quick = queue("quick", settings.queue_requests.get().saturating_mul(settings.threads.get()))?;
         let bulk = queue("bulk", settings.queue_words.get())?;

@@ -72,8 +72,8 @@ where
         };
         Ok((chunks, words, failures))
     };
-    Ok(Plan::new(cost, move |lane| async move {
-        let mut written = prepared.analyze(&lane, finish).await?;
+    Ok(Plan::new(cost, move |pool| async move {
+        let mut written = prepared.analyze(&pool, finish).await?;
         if let Some(failure) = written.iter_mut().flat_map(|(.., failures)| failures.drain(..)).next() {
             return Err(failure.into());
         }
@@ -143,9 +143,9 @@ where
     F: FnOnce(Analysed) -> Result<Reply, Problem> + Send + 'static,
 {
     let (prepared, cost) = prepare(app, job, sources, WHOLE_WEIGHT)?;
-    Ok(Plan::new(cost, move |lane| async move {
-        let batches = prepared.analyze(&lane, Ok).await?;
-        let reply = lane.run(move || {
+    Ok(Plan::new(cost, move |pool| async move {
+        let batches = prepared.analyze(&pool, Ok).await?;
+        let reply = pool.run(move || {
             let parts: Vec<_> = batches.into_iter().flatten().collect();
             let failure = Failure::among(&parts).next();
             failure.map_or_else(

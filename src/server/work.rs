@@ -15,9 +15,9 @@ use super::http::upload;
 use super::problem::{Code, Problem};
 use super::reply::Reply;
 use super::{App, Phase};
-use crate::engine::Lane;
+use crate::engine::WorkerPool;
 
-/// A job that costs no more than this many words takes a few milliseconds, and is done in the quick lane.
+/// A job that costs no more than this many words takes a few milliseconds, and is done in the quick pool.
 const QUICK_COST: usize = 600;
 
 /// A request that has been read and checked, and whose work has not begun.
@@ -26,27 +26,27 @@ pub struct Plan {
     cost: usize,
     /// The caller's own deadline, which can only shorten the server's.
     pub timeout: Option<Duration>,
-    run: Box<dyn FnOnce(Lane) -> BoxFuture<'static, Result<Reply, Problem>> + Send>,
+    run: Box<dyn FnOnce(WorkerPool) -> BoxFuture<'static, Result<Reply, Problem>> + Send>,
 }
 
 impl Plan {
-    /// `run` must give all its computing to the lane.
-    pub fn new<F>(cost: usize, run: impl FnOnce(Lane) -> F + Send + 'static) -> Self
+    /// `run` must give all its computing to the pool.
+    pub fn new<F>(cost: usize, run: impl FnOnce(WorkerPool) -> F + Send + 'static) -> Self
     where
         F: Future<Output = Result<Reply, Problem>> + Send + 'static,
     {
-        Self { cost, timeout: None, run: Box::new(|lane| Box::pin(run(lane))) }
+        Self { cost, timeout: None, run: Box::new(|pool| Box::pin(run(pool))) }
     }
 
     pub fn one_task(cost: usize, task: impl FnOnce() -> Result<Reply, Problem> + Send + 'static) -> Self {
-        Self::new(cost, |lane| async move { lane.run(task).await? })
+        Self::new(cost, |pool| async move { pool.run(task).await? })
     }
 
     /// Puts a check, whose cost is already counted, before the work.
     pub fn after(self, check: impl FnOnce() -> Result<(), Problem> + Send + 'static) -> Self {
-        Self::new(self.cost, |lane| async move {
-            lane.run(check).await??;
-            (self.run)(lane).await
+        Self::new(self.cost, |pool| async move {
+            pool.run(check).await??;
+            (self.run)(pool).await
         })
     }
 }
@@ -84,18 +84,19 @@ where
     let (body, upload_ticket) = upload::read(&app, &head, body).await?;
     let started = tokio::time::Instant::now();
     let small = upload_ticket.is_none();
-    let (lane, ticket) = match upload_ticket {
-        Some(ticket) => (&app.bulk.lane.for_job(), ticket),
-        None => (&app.quick.lane, app.quick.budget.ticket(1)?),
+    let (pool, ticket) = match upload_ticket {
+        Some(ticket) => (&app.bulk.pool.for_job(), ticket),
+        None => (&app.quick.pool, app.quick.budget.ticket(1)?),
     };
     let planner = app.clone();
-    let planned = lane.run(move || {
+    let planned = pool.run(move || {
         let plan = plan(&planner, &head, body)?;
         if plan.cost > QUICK_COST {
             return Ok((Planned::Waiting(plan), ticket));
         }
         // A small job is one task, which saves it several trips between threads.
-        futures::executor::block_on((plan.run)(Lane::inline())).map(|reply| (Planned::Done(reply), ticket))
+        futures::executor::block_on((plan.run)(WorkerPool::inline()))
+            .map(|reply| (Planned::Done(reply), ticket))
     });
     let limit = app.settings.timeout;
     let late = |limit: Duration| {
@@ -113,7 +114,7 @@ where
             }
             ticket.resize(plan.cost)?;
             let limit = plan.timeout.map_or(limit, |timeout| timeout.min(limit));
-            let work = (plan.run)(app.bulk.lane.for_job());
+            let work = (plan.run)(app.bulk.pool.for_job());
             tokio::time::timeout_at(started + limit, work).await.map_err(|_| late(limit))??
         }
     };

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::Run;
 use super::corpus::Corpus;
 use crate::doc::{Card, Layer};
-use crate::engine::{Analyser, Gold, Lane, model_perplexity, parse_by_seed, score_model};
+use crate::engine::{Analyser, Gold, WorkerPool, model_perplexity, parse_by_seed, score_model};
 use crate::eval::induction::score_unlabelled;
 use crate::model::language;
 
@@ -25,9 +25,9 @@ const REPORTED: [(&str, Layer); 10] = [
 
 type Figures = Vec<(String, f64)>;
 
-pub fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> Result<Card> {
+pub fn card(run: &Run, pool: &WorkerPool, analyser: &Analyser, scored: &[&Corpus]) -> Result<Card> {
     let config = run.config;
-    let scores = score(lane, analyser, scored.iter().copied())?;
+    let scores = score(pool, analyser, scored.iter().copied())?;
     run.progress.report(&format!("final: {}", summary(&scores)));
     let transformers = [&config.segmenter.transformer, &config.parser.transformer].into_iter().flatten();
     let credits = (config.train.iter().map(|source| &source.credit))
@@ -45,20 +45,20 @@ pub fn card(run: &Run, lane: &Lane, analyser: &Analyser, scored: &[&Corpus]) -> 
 
 /// By corpus, to two decimal places.
 pub fn score<'a>(
-    lane: &Lane,
+    pool: &WorkerPool,
     analyser: &Analyser,
     corpora: impl IntoIterator<Item = &'a Corpus>,
 ) -> Result<Vec<(String, Figures)>> {
     let mut scores = Vec::new();
     for corpus in corpora {
         let figures = if analyser.kind() == language::NAME {
-            model_perplexity(lane, analyser, &corpus.sentences)
+            model_perplexity(pool, analyser, &corpus.sentences)
                 .map(|(perplexity, _)| vec![("Perplexity".into(), perplexity)])
                 .map_err(Into::into)
         } else if analyser.is_induced() {
-            unlabelled(lane, analyser, corpus)
+            unlabelled(pool, analyser, corpus)
         } else {
-            labelled(lane, analyser, corpus)
+            labelled(pool, analyser, corpus)
         };
         let mut figures = figures.with_context(|| format!("cannot score {}", corpus.name))?;
         figures.iter_mut().for_each(|(_, figure)| *figure = (*figure * 100.0).round() / 100.0);
@@ -67,18 +67,18 @@ pub fn score<'a>(
     Ok(scores)
 }
 
-fn unlabelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
+fn unlabelled(pool: &WorkerPool, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
     if !corpus.has(Layer::Constituency) {
         return Ok(Vec::new());
     }
-    let (trees, seeds) = parse_by_seed(lane, analyser, &corpus.sentences, None, false)?;
+    let (trees, seeds) = parse_by_seed(pool, analyser, &corpus.sentences, None, false)?;
     let rows = score_unlabelled(&corpus.sentences, &trees, &seeds)?.rows.into_iter().take(1 + seeds.len());
     let name =
         |number: usize| if number == 0 { "Unlabelled".into() } else { format!("Unlabelled, seed {number}") };
     Ok(rows.enumerate().map(|(number, row)| (name(number), 100.0 * row.sentence_f1[4])).collect())
 }
 
-fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
+fn labelled(pool: &WorkerPool, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
     let layers = analyser.layers();
     let mut figures = Figures::new();
     let marked: Vec<_> =
@@ -89,7 +89,7 @@ fn labelled(lane: &Lane, analyser: &Analyser, corpus: &Corpus) -> Result<Figures
         (Layer::Entities, Gold::Entities(&marked)),
     ];
     for (_, gold) in golds.into_iter().filter(|(layer, _)| corpus.has(*layer) && layers.contains(layer)) {
-        let report = score_model(lane, analyser, gold, None)?;
+        let report = score_model(pool, analyser, gold, None)?;
         let shown = REPORTED.into_iter().filter(|(_, layer)| layers.contains(layer));
         figures
             .extend(shown.filter_map(|(metric, _)| Some((metric.into(), 100.0 * report.get(metric)?.f1()))));

@@ -11,7 +11,7 @@ use super::config::Source;
 use super::fit::Random;
 use super::teacher::Teacher;
 use crate::doc::{Layer, Sentence, Text, check_tree};
-use crate::engine::{Lane, TextKind};
+use crate::engine::{TextKind, WorkerPool};
 use crate::format::{self, brackets, conllu, iob};
 
 pub struct Corpus {
@@ -28,7 +28,12 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    pub fn load(source: &Source, folder: &Path, lane: &Lane, teacher: Option<&Teacher>) -> Result<Self> {
+    pub fn load(
+        source: &Source,
+        folder: &Path,
+        pool: &WorkerPool,
+        teacher: Option<&Teacher>,
+    ) -> Result<Self> {
         let path = source.paths().next().map(|path| path.display().to_string());
         let name = source.name.clone().or(path).unwrap_or_default();
         let repeat = source.repeat.unwrap_or(1.0);
@@ -44,7 +49,7 @@ impl Corpus {
             let paragraphs = super::text::sample(&folder.join(path), source.input, source.words)?;
             (corpus.sentences, corpus.layers) = match teacher.filter(|_| source.input == TextKind::Text) {
                 Some(teacher) => (teacher.label_text(&corpus.name, &paragraphs)?, teacher.layers().into()),
-                None => (super::text::segment(lane, source.input, &paragraphs)?, Vec::new()),
+                None => (super::text::segment(pool, source.input, &paragraphs)?, Vec::new()),
             };
             corpus.taught = corpus.layers.clone();
         } else {

@@ -1,4 +1,4 @@
-//! Losses. Each writes its gradient by the scores into `slope`, and returns its value.
+//! Losses. Each writes its gradient by the scores into `grad`, and returns its value.
 
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Sigmoid, Softmax};
@@ -8,31 +8,31 @@ use crate::decode::{Marginals, Scores};
 use crate::nn::{Matrix, Node, Tape};
 
 /// Cross-entropy of a softmax.
-pub fn choice(scores: &[f32], slope: &mut [f32], gold: usize) -> f32 {
-    slope.copy_from_slice(scores);
-    Softmax::new_mut(slope).dispatch();
-    let loss = -slope[gold].max(1e-20).ln();
-    slope[gold] -= 1.0;
-    flush(slope);
+pub fn choice(scores: &[f32], grad: &mut [f32], gold: usize) -> f32 {
+    grad.copy_from_slice(scores);
+    Softmax::new_mut(grad).dispatch();
+    let loss = -grad[gold].max(1e-20).ln();
+    grad[gold] -= 1.0;
+    flush(grad);
     loss
 }
 
 /// Cross-entropy of independent yes-or-no decisions, of which those at `yes` are true.
-pub fn decisions(scores: &[f32], slope: &mut [f32], yes: impl IntoIterator<Item = usize>) -> f32 {
-    slope.copy_from_slice(scores);
-    Sigmoid {}.map_mut(slope);
-    yes.into_iter().for_each(|index| slope[index] -= 1.0);
-    flush(slope);
-    let errors = slope.iter().map(|slope| slope.abs()).filter(|&error| error > 1e-4);
+pub fn decisions(scores: &[f32], grad: &mut [f32], yes: impl IntoIterator<Item = usize>) -> f32 {
+    grad.copy_from_slice(scores);
+    Sigmoid {}.map_mut(grad);
+    yes.into_iter().for_each(|index| grad[index] -= 1.0);
+    flush(grad);
+    let errors = grad.iter().map(|grad| grad.abs()).filter(|&error| error > 1e-4);
     errors.map(|error| -(1.0 - error).max(1e-7).ln()).sum()
 }
 
-/// The loss of a tree CRF over one sentence: its slope is the marginals less the gold parts.
+/// The loss of a tree CRF over one sentence: its gradient is the marginals less the gold parts.
 pub fn tree(
     scores: &Scores,
     all: Option<Marginals<Scores>>,
     gold: impl Iterator<Item = [usize; 2]>,
-    slope: &mut Matrix,
+    grad: &mut Matrix,
     first_row: usize,
 ) -> f32 {
     let Some(Marginals { log_partition: mut loss, mut parts }) = all else { return f32::NAN };
@@ -41,7 +41,7 @@ pub fn tree(
         loss -= scores[part];
     }
     for row in 0..parts.size() {
-        add_slopes(slope.row_mut(first_row + row), parts.row(row));
+        add_grads(grad.row_mut(first_row + row), parts.row(row));
     }
     loss as f32
 }
@@ -63,25 +63,22 @@ pub fn chain(
     };
     for (word, (&tag, mut parts)) in gold.iter().zip(parts).enumerate() {
         (parts[tag], loss) = (parts[tag] - 1.0, loss - emissions[word * parts.len() + tag]);
-        add_slopes(
-            &mut tape.scores(nodes[0]).1.row_mut(corner[0] + word)[corner[1]..][..parts.len()],
-            &parts,
-        );
+        add_grads(&mut tape.scores(nodes[0]).1.row_mut(corner[0] + word)[corner[1]..][..parts.len()], &parts);
     }
     for &step in gold.array_windows() {
         (steps[step], loss) = (steps[step] - 1.0, loss - transitions[step]);
     }
-    (0..steps.size()).for_each(|from| add_slopes(tape.scores(nodes[1]).1.row_mut(from), steps.row(from)));
+    (0..steps.size()).for_each(|from| add_grads(tape.scores(nodes[1]).1.row_mut(from), steps.row(from)));
     loss as f32
 }
 
-/// Adds slopes that were worked out in f64.
-pub fn add_slopes(slope: &mut [f32], parts: &[f64]) {
-    slope.iter_mut().zip(parts).for_each(|(slope, &part)| *slope += part as f32);
-    flush(slope);
+/// Adds gradients that were worked out in f64.
+pub fn add_grads(grad: &mut [f32], parts: &[f64]) {
+    grad.iter_mut().zip(parts).for_each(|(grad, &part)| *grad += part as f32);
+    flush(grad);
 }
 
-/// Tiny slopes would turn into denormal numbers further back, which are slow.
-fn flush(slope: &mut [f32]) {
-    slope.iter_mut().for_each(|slope| *slope = if slope.abs() < 1e-9 { 0.0 } else { *slope });
+/// Tiny gradients would turn into denormal numbers further back, which are slow.
+fn flush(grad: &mut [f32]) {
+    grad.iter_mut().for_each(|grad| *grad = if grad.abs() < 1e-9 { 0.0 } else { *grad });
 }

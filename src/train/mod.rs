@@ -38,7 +38,7 @@ pub use language::import;
 use teacher::Teacher;
 
 use crate::doc::Card;
-use crate::engine::{Analyser, Lane, Models};
+use crate::engine::{Analyser, Models, WorkerPool};
 use crate::model::Model;
 use crate::model::segmenter::Segmenter;
 use crate::model::vocabulary::Pieces;
@@ -64,7 +64,7 @@ pub struct Trained {
 
 pub fn train(run: &Run) -> Result<Trained> {
     let config = run.config;
-    let lane = Lane::new("score", run.threads)?;
+    let pool = WorkerPool::new("score", run.threads)?;
     if config.grammar.is_none() || run.teacher.is_some() {
         std::fs::create_dir_all(run.checkpoints)
             .with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
@@ -72,7 +72,7 @@ pub fn train(run: &Run) -> Result<Trained> {
     let load = |sources: &[config::Source], teacher| {
         sources
             .iter()
-            .map(|source| Corpus::load(source, run.data, &lane, teacher))
+            .map(|source| Corpus::load(source, run.data, &pool, teacher))
             .collect::<Result<Vec<_>>>()
     };
     let unlabelled = run.teacher.is_none() && config.train.iter().any(|source| source.text.is_some());
@@ -80,7 +80,7 @@ pub fn train(run: &Run) -> Result<Trained> {
         !unlabelled || matches!(config.kind, Kind::LanguageModel | Kind::Induced),
         "`train` has raw `text`, which needs a `--teacher` to label it"
     );
-    let teacher = run.teacher.map(|path| Teacher::load(path, run, &lane)).transpose()?;
+    let teacher = run.teacher.map(|path| Teacher::load(path, run, &pool)).transpose()?;
     let dev = load(&config.dev, None)?;
     let test = load(&config.test, None)?;
     let corpora = load(&config.train, teacher.as_ref())?;
@@ -91,9 +91,9 @@ pub fn train(run: &Run) -> Result<Trained> {
     }
     let (extension, (tensors, curves)) = match config.kind {
         Kind::Induced => ("grammar", induction::induce(run, &corpora)?),
-        _ => ("model", (train_model(run, &lane, &corpora, &dev)?, Default::default())),
+        _ => ("model", (train_model(run, &pool, &corpora, &dev)?, Default::default())),
     };
-    let mut card = Card { curves, ..card(run, &lane, &analyser(&tensors)?, &scored)? };
+    let mut card = Card { curves, ..card(run, &pool, &analyser(&tensors)?, &scored)? };
     let inherited: Vec<_> =
         inherited.into_iter().flatten().filter(|credit| !card.credits.contains(credit)).collect();
     card.credits.extend(inherited.iter().map(|credit| format!("Through its teacher: {credit}")));
@@ -101,7 +101,7 @@ pub fn train(run: &Run) -> Result<Trained> {
 }
 
 /// A run that was stopped goes on from its last checkpoint.
-fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Result<Tensors> {
+fn train_model(run: &Run, pool: &WorkerPool, corpora: &[Corpus], dev: &[Corpus]) -> Result<Tensors> {
     let table =
         run.config.pretrained.as_ref().map(|source| pretrained::load_table(source, run.data, corpora));
     let pretrained = table.transpose()?.unwrap_or_default();
@@ -117,7 +117,7 @@ fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Re
             tensors
         };
         let weights =
-            trainer.fit(course, &|weights, _| Ok(summary(&score(lane, &analyser(&with(weights))?, dev)?)))?;
+            trainer.fit(course, &|weights, _| Ok(summary(&score(pool, &analyser(&with(weights))?, dev)?)))?;
         *tensors = with(&weights);
         Ok(())
     };
@@ -134,7 +134,7 @@ fn train_model(run: &Run, lane: &Lane, corpora: &[Corpus], dev: &[Corpus]) -> Re
         _ => learn(&parser::ParserCourse::new(run, corpora, pieces)?, &mut tensors)?,
     }
     if run.config.calibrate && run.config.kind == Kind::Neural {
-        calibration::calibrate(lane, &mut tensors, dev)?;
+        calibration::calibrate(pool, &mut tensors, dev)?;
     }
     Ok(tensors)
 }

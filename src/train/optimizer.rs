@@ -40,12 +40,12 @@ pub fn initial(spec: &Spec, start: &Tensors, random: &mut Random) -> Result<Matr
             Init::Uniform { limit } => random.random_range(-limit..limit),
             Init::Kernel => 0.25 * noise + f32::from(row == rows / 2) * 0.7,
             Init::Attention { causal: true, .. } if col < cols / 2 => SHUT_OUT,
-            Init::Attention { sloped: false, .. } => 0.0,
+            Init::Attention { gradd: false, .. } => 0.0,
             Init::Attention { causal, .. } => {
                 // Around the previous position, the next, and two wider windows.
-                let (centre, slope) =
+                let (centre, grad) =
                     [(1.0, 1.0), (if causal { 1.5 } else { -1.0 }, 1.0), (0.0, 0.3), (0.0, 0.08)][row % 4];
-                -slope * (col as f32 - (cols / 2) as f32 - centre).abs()
+                -grad * (col as f32 - (cols / 2) as f32 - centre).abs()
             }
         }
     };
@@ -127,15 +127,15 @@ impl Optimizer {
             vectorized!({
                 gradient.drain(
                     #[inline(always)]
-                    |row, slopes| {
+                    |row, grads| {
                         let state = means.row_mut(row).iter_mut().zip(squares.row_mut(row));
-                        for ((value, (mean, square)), slope) in
-                            values.floats.row_mut(row).iter_mut().zip(state).zip(slopes)
+                        for ((value, (mean, square)), grad) in
+                            values.floats.row_mut(row).iter_mut().zip(state).zip(grads)
                         {
                             // The small constants keep idle moments clear of denormal numbers.
-                            *mean = momentum * *mean + (1.0 - momentum) * slope * scale + 1e-25;
+                            *mean = momentum * *mean + (1.0 - momentum) * grad * scale + 1e-25;
                             *square =
-                                smoothing * *square + (1.0 - smoothing) * (slope * scale).powi(2) + 1e-25;
+                                smoothing * *square + (1.0 - smoothing) * (grad * scale).powi(2) + 1e-25;
                             *value = *value * shrink - rate * unbias * *mean / (square.sqrt() + 1e-8);
                         }
                     },

@@ -69,7 +69,7 @@ impl<'a> ParserCourse<'a> {
     fn word_loss(&self, tape: &mut Tape, encoded: &Encoded) -> f32 {
         let Some(node) = self.network.score_words(tape, &encoded.rows) else { return 0.0 };
         let mut total = self.entity_loss(tape, encoded, &node);
-        let (scores, slope) = tape.scores(&node);
+        let (scores, grad) = tape.scores(&node);
         let columns = self.network.labels.word_columns();
         for (row, golds) in
             encoded.targets.iter().flat_map(|(root, targets)| (root + 1..).zip(&targets.words))
@@ -79,7 +79,7 @@ impl<'a> ParserCourse<'a> {
             {
                 total += loss::choice(
                     &scores.row(row)[columns.clone()],
-                    &mut slope.row_mut(row)[columns.clone()],
+                    &mut grad.row_mut(row)[columns.clone()],
                     gold,
                 );
             }
@@ -131,7 +131,7 @@ impl<'a> ParserCourse<'a> {
         }
         let (Some(heads), Some(_)) = (&self.network.dependencies, trees.peek()) else { return 0.0 };
         let node = heads.arcs.score(tape, &encoded.rows, &encoded.sequences);
-        let (scores, slope) = tape.scores(&node);
+        let (scores, grad) = tape.scores(&node);
         let mut total = 0.0;
         let mut labelled = Vec::new();
         for (root, arcs) in trees {
@@ -139,13 +139,13 @@ impl<'a> ParserCourse<'a> {
                 let square = square(scores, root..root + arcs.len() + 1, 1.0);
                 let gold = (1..).zip(arcs).map(|(word, arc)| [word, arc.0]);
                 total +=
-                    loss::tree(&square, trees::marginals(&square, Rules::one_root(false)), gold, slope, root);
+                    loss::tree(&square, trees::marginals(&square, Rules::one_root(false)), gold, grad, root);
             }
             for (row, &(head, relation)) in (root + 1..).zip(arcs) {
                 if self.config.arc_loss == Loss::Local {
                     total += loss::choice(
                         &scores.row(row)[..=arcs.len()],
-                        &mut slope.row_mut(row)[..=arcs.len()],
+                        &mut grad.row_mut(row)[..=arcs.len()],
                         head,
                     );
                 }
@@ -164,7 +164,7 @@ impl<'a> ParserCourse<'a> {
         let (Some(heads), Some(_)) = (&self.network.phrases, trees.peek()) else { return 0.0 };
         let gaps = heads.gaps(tape, &encoded.rows, &encoded.sequences);
         let node = heads.spans.score(tape, &gaps, &encoded.sequences);
-        let (scores, slope) = tape.scores(&node);
+        let (scores, grad) = tape.scores(&node);
         let mut total = 0.0;
         let mut labelled = Vec::new();
         for (root, words, spans) in trees {
@@ -173,7 +173,7 @@ impl<'a> ParserCourse<'a> {
                 let gold =
                     spans.iter().map(|span| span.0).filter(|&span| span != [0, words]).chain([[0, words]]);
                 let all = Spans::flat(square(scores, root..root + words + 1, 1.0));
-                total += loss::tree(&all.phrases, all.marginals(), gold, slope, root);
+                total += loss::tree(&all.phrases, all.marginals(), gold, grad, root);
             }
             for start in (0..words).filter(|_| self.config.span_loss == Loss::Local) {
                 let row = root + start;
@@ -182,7 +182,7 @@ impl<'a> ParserCourse<'a> {
                     spans.iter().filter(|(span, _)| span[0] == start).map(|(span, _)| span[1] - ends.start);
                 total += loss::decisions(
                     &scores.row(row)[ends.clone()],
-                    &mut slope.row_mut(row)[ends.clone()],
+                    &mut grad.row_mut(row)[ends.clone()],
                     gold,
                 );
             }
@@ -201,11 +201,11 @@ fn label_loss(
 ) -> f32 {
     let (pairs, golds): (Vec<_>, Vec<_>) = labelled.into_iter().unzip();
     let node = classifier.score(tape, rows, &pairs);
-    let (scores, slope) = tape.scores(&node);
+    let (scores, grad) = tape.scores(&node);
     golds
         .into_iter()
         .enumerate()
-        .map(|(row, gold)| loss::choice(scores.row(row), slope.row_mut(row), gold))
+        .map(|(row, gold)| loss::choice(scores.row(row), grad.row_mut(row), gold))
         .sum()
 }
 

@@ -115,7 +115,7 @@ impl<'a> CrfCourse<'a> {
         let mut start = 0;
         let mut total = 0.0;
         let transitions = square(tape.values(nodes[1]), 0..states.count(), 1.0);
-        // The features that are shown make up for those that are dropped. Adam does not mind that the slopes lack this.
+        // The features that are shown make up for those that are dropped. Adam does not mind that the gradients lack this.
         let kept = 1.0 - self.schedule.dropout;
         for (_, gold) in shown {
             let rows = start..start + gold.len();

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Run;
 use super::corpus::Corpus;
 use crate::doc::{Layer, Sentence};
-use crate::engine::{Analyser, Content, Job, Lane, Options, bare, predict};
+use crate::engine::{Analyser, Content, Job, Options, WorkerPool, bare, predict};
 use crate::format::{self, conllu};
 use crate::model::Model;
 use crate::nn::Tensors;
@@ -20,14 +20,14 @@ const SHARD_BYTES: usize = 250_000;
 
 pub struct Teacher<'a> {
     run: &'a Run<'a>,
-    lane: &'a Lane,
+    pool: &'a WorkerPool,
     job: Arc<Job>,
     checksum: u64,
     pub credits: Vec<String>,
 }
 
 impl<'a> Teacher<'a> {
-    pub fn load(path: &Path, run: &'a Run, lane: &'a Lane) -> Result<Self> {
+    pub fn load(path: &Path, run: &'a Run, pool: &'a WorkerPool) -> Result<Self> {
         let context = || format!("cannot load the teacher {}", path.display());
         let (tensors, card) =
             Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
@@ -35,7 +35,7 @@ impl<'a> Teacher<'a> {
         let credits = card.credits.clone();
         let model = Arc::new(Model::from_tensors(&tensors, card, None).with_context(context)?);
         let job = Job::new(Analyser { name: "teacher".into(), model, grammar: None }, Options::default())?;
-        Ok(Self { run, lane, job, checksum, credits })
+        Ok(Self { run, pool, job, checksum, credits })
     }
 
     pub fn layers(&self) -> &[Layer] {
@@ -65,7 +65,7 @@ impl<'a> Teacher<'a> {
             let path = self.run.checkpoints.join(format!("labels-{key:016x}.conllu"));
             if !path.exists() {
                 let mut file = String::new();
-                for (number, sentence) in (1..).zip(predict(self.lane, &self.job, content(shard))?) {
+                for (number, sentence) in (1..).zip(predict(self.pool, &self.job, content(shard))?) {
                     conllu::write(&mut file, &sentence, number);
                 }
                 format::write_whole(&path, file.as_bytes())?;

@@ -8,7 +8,9 @@ use rand::seq::SliceRandom;
 
 use super::fit::Random;
 use crate::doc::Sentence;
-use crate::engine::{Content, Job, Lane, Models, Options, SentenceMode, TextKind, predict, read_record};
+use crate::engine::{
+    Content, Job, Models, Options, SentenceMode, TextKind, WorkerPool, predict, read_record,
+};
 use crate::format::{self, Lines, ReadError};
 
 /// The paragraphs, or the lines that are sentences, in a fixed random order, until they have `words`. A larger sample starts with a smaller one.
@@ -27,7 +29,7 @@ pub fn sample(path: &Path, kind: TextKind, words: Option<usize>) -> Result<Vec<S
 }
 
 /// Sentences and words, by the default model where they are not given.
-pub fn segment(lane: &Lane, kind: TextKind, paragraphs: &[String]) -> Result<Vec<Sentence>> {
+pub fn segment(pool: &WorkerPool, kind: TextKind, paragraphs: &[String]) -> Result<Vec<Sentence>> {
     let sentences = (kind != TextKind::Text).then_some(SentenceMode::Lines);
     let mut found = Vec::new();
     let job = Job::new(
@@ -41,7 +43,7 @@ pub fn segment(lane: &Lane, kind: TextKind, paragraphs: &[String]) -> Result<Vec
             ),
             _ => Content::Text(paragraphs.join("\n\n")),
         };
-        found.extend(predict(lane, &job, content)?);
+        found.extend(predict(pool, &job, content)?);
     }
     Ok(found)
 }

@@ -106,21 +106,21 @@ pub fn loss<'a>(
     }
 
     let node = head.score(tape, encoded, &views);
-    let (scores, slope) = tape.scores(&node);
+    let (scores, grad) = tape.scores(&node);
     let mut total = 0.0;
     for (row, Lesson { legal, right, relation }) in lessons.into_iter().enumerate() {
         let scores = scores.row(row);
-        let slope = slope.row_mut(row);
+        let grad = grad.row_mut(row);
         // Any right action will do, so the loss is that of their summed probability.
         let [all, wanted] =
             [legal, right].map(|among| action_log_probs(scores, |action| among[action as usize]));
-        let slopes: [f64; 4] =
+        let grads: [f64; 4] =
             std::array::from_fn(|action| f64::from(all[action].exp() - wanted[action].exp()));
-        loss::add_slopes(&mut slope[..slopes.len()], &slopes);
+        loss::add_grads(&mut grad[..grads.len()], &grads);
         total += wanted[simd::argmax(&wanted)] - all[simd::argmax(&wanted)];
         if let Some((arc, relation)) = relation {
             let columns = head.relation_columns(arc);
-            total += loss::choice(&scores[columns.clone()], &mut slope[columns], relation);
+            total += loss::choice(&scores[columns.clone()], &mut grad[columns], relation);
         }
     }
     total

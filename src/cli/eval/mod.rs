@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{annotated, print, read_annotated, read_bytes};
 use crate::doc::Sentence;
-use crate::engine::{Gold, Lane, judge_model, judge_pairs, model_perplexity, score_model};
-use crate::eval::{Judgements, KINDS, Report, Score, check_gold, evaluate, raw_text};
+use crate::engine::{Gold, WorkerPool, confidence_of_model, model_perplexity, score_model, score_pairs};
+use crate::eval::{KINDS, Predictions, Report, Score, check_gold, evaluate, raw_text};
 use crate::format::{self, AnnotationFormat, FileError, pairs};
 
 #[derive(clap::Args)]
@@ -70,11 +70,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let file = read_bytes(&arguments.gold)?;
-    let lane = Lane::new("score", arguments.engine.threads)?;
+    let pool = WorkerPool::new("score", arguments.engine.threads)?;
     let json =
         format::is_json_lines(&arguments.gold) || AnnotationFormat::first_line(&file).starts_with("{\"");
     if arguments.format.is_none() && json {
-        return run_pairs(&arguments, &file, &lane);
+        return run_pairs(&arguments, &file, &pool);
     }
     let (mut gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
     if arguments.unspaced {
@@ -88,7 +88,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             format == AnnotationFormat::Brackets,
             "`--unlabelled` scores phrase trees, and the gold file has none"
         );
-        return unlabelled::run(&arguments, &gold, &lane);
+        return unlabelled::run(&arguments, &gold, &pool);
     }
     let report = match (&arguments.system, &arguments.model) {
         (Some(system), _) => {
@@ -98,7 +98,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             let analyser = arguments.engine.folders.get(name)?;
             let gold = match format {
                 _ if arguments.perplexity => {
-                    let (perplexity, impossible) = model_perplexity(&lane, &analyser, &gold)?;
+                    let (perplexity, impossible) = model_perplexity(&pool, &analyser, &gold)?;
                     return print(match arguments.json {
                         true => format!(
                             "{:#}\n",
@@ -110,14 +110,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
                     });
                 }
                 _ if arguments.calibration => {
-                    return print(calibration_table(judge_model(&lane, &analyser, &gold)?));
+                    return print(calibration_table(confidence_of_model(&pool, &analyser, &gold)?));
                 }
                 AnnotationFormat::Iob => Gold::Entities(&gold),
                 AnnotationFormat::Brackets => Gold::Trees(&gold, &arguments.ignore_labels),
                 AnnotationFormat::Conllu if arguments.gold_words => Gold::Words(&gold),
                 AnnotationFormat::Conllu => Gold::Text(&gold),
             };
-            score_model(&lane, &analyser, gold, arguments.beam)?
+            score_model(&pool, &analyser, gold, arguments.beam)?
         }
         (None, None) if format == AnnotationFormat::Conllu => return print(raw_text(&gold) + "\n"),
         (None, None) => return print(gold.iter().flat_map(|tree| [&tree.text, "\n"]).collect::<String>()),
@@ -129,11 +129,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     })
 }
 
-fn run_pairs(arguments: &Arguments, file: &[u8], lane: &Lane) -> Result<()> {
+fn run_pairs(arguments: &Arguments, file: &[u8], pool: &WorkerPool) -> Result<()> {
     let pairs = pairs::read(file).map_err(|cause| FileError::Read(arguments.gold.clone(), cause))?;
     let name =
         arguments.model.as_deref().context("minimal pairs are judged by a `--model`, such as en-lm")?;
-    let report = judge_pairs(lane, &arguments.engine.folders.get(name)?, &pairs)?;
+    let report = score_pairs(pool, &arguments.engine.folders.get(name)?, &pairs)?;
     if arguments.json {
         return print(serde_json::to_string_pretty(&report)? + "\n");
     }
@@ -173,7 +173,7 @@ fn tables(report: &Report, breakdown: bool) -> String {
     text
 }
 
-fn calibration_table(kinds: [Judgements; 5]) -> String {
+fn calibration_table(kinds: [Predictions; 5]) -> String {
     let mut table = "Kind         | Calibration error | Right | Right among the surest 70%\n".to_owned();
     for (name, kind) in KINDS.iter().zip(kinds).filter(|(_, kind)| !kind.0.is_empty()) {
         let [all, surest] = [1.0, 0.7].map(|share| 100.0 * kind.accuracy_of_surest(share));

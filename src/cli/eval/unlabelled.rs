@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 use super::Arguments;
 use crate::cli::print;
 use crate::doc::Sentence;
-use crate::engine::{Lane, parse_by_seed};
+use crate::engine::{WorkerPool, parse_by_seed};
 use crate::eval::induction::{LENGTHS, Unlabelled, page, score_unlabelled};
 use crate::format::{self, brackets, write_whole};
 
-pub fn run(arguments: &Arguments, gold: &[Sentence], lane: &Lane) -> Result<()> {
+pub fn run(arguments: &Arguments, gold: &[Sentence], pool: &WorkerPool) -> Result<()> {
     let analyser = arguments.model.as_ref().map(|name| arguments.engine.folders.get(name)).transpose()?;
     let (system, seeds) = match &analyser {
-        Some(analyser) => parse_by_seed(lane, analyser, gold, arguments.decoder, arguments.perplexity)?,
+        Some(analyser) => parse_by_seed(pool, analyser, gold, arguments.decoder, arguments.perplexity)?,
         None => {
             let runs = arguments
                 .system

@@ -7,7 +7,7 @@ use crate::doc::{Part, Place, Sentence};
 use crate::engine::Job;
 use crate::format::is_separator;
 use crate::model::Size;
-use crate::model::segmenter::{Unit, Units, Verdict};
+use crate::model::segmenter::{Boundary, Unit, Units};
 
 /// In words of ordinary text.
 const BATCH_COST: usize = 1024;
@@ -18,7 +18,7 @@ const MAX_BATCH_COST: usize = 16 * BATCH_COST;
 pub(super) struct Segmented {
     pub job: Arc<Job>,
     pub units: Units,
-    pub verdicts: Vec<Verdict>,
+    pub boundaries: Vec<Boundary>,
 }
 
 /// Words take far more memory than units, so a sentence is built only when its turn comes.
@@ -82,7 +82,8 @@ impl Segmented {
             let sentence = match pending {
                 Pending::Given(sentence) => *sentence,
                 Pending::Found { units, new_paragraph } => {
-                    let mut sentence = self.job.model.segmenter.sentence(&self.units, &self.verdicts, units);
+                    let mut sentence =
+                        self.job.model.segmenter.sentence(&self.units, &self.boundaries, units);
                     let new_document = (number == 0).then(|| newdoc_comment(id.as_deref()));
                     sentence
                         .comments

@@ -8,9 +8,11 @@ use futures::{StreamExt, TryStreamExt};
 use super::batch::{Batch, Batcher, Pending, Segmented};
 use super::{Content, Source};
 use crate::doc::{Part, Place, Sentence};
-use crate::engine::{EngineError, Job, Lane, SentenceMode};
+use crate::engine::{EngineError, Job, SentenceMode, WorkerPool};
 use crate::model::Size;
-use crate::model::segmenter::{Breaks, Cut, Gap, LONGEST_FOUND, PIECE, Unit, Units, Verdict, find_sentences};
+use crate::model::segmenter::{
+    Boundary, Breaks, Cut, Gap, LONGEST_FOUND, PIECE, Unit, Units, find_sentences,
+};
 
 /// The units that one task judges.
 const WINDOW: usize = 4096;
@@ -142,35 +144,35 @@ impl Prepared {
         self.stretches.iter().map(stretch).fold(fixed, usize::saturating_add)
     }
 
-    fn judge(&self, start: usize) -> Vec<Verdict> {
+    fn predict(&self, start: usize) -> Vec<Boundary> {
         let window = start..self.units.list.len().min(start + WINDOW);
         if self.needs_segmenter {
-            return self.job.model.segmenter.judge(&self.units, window);
+            return self.job.model.segmenter.predict(&self.units, window);
         }
         let cuts = self.units.list[window].iter().map(|unit| unit.given_cut.unwrap_or(Cut::Word));
-        cuts.map(|cut| Verdict { cut, sentence_end: 0.0 }).collect()
+        cuts.map(|cut| Boundary { cut, sentence_end: 0.0 }).collect()
     }
 
     /// The batches still need their [`Batch::place`].
-    pub async fn segment(self, lane: &Lane) -> Result<Vec<Batch>, EngineError> {
+    pub async fn segment(self, pool: &WorkerPool) -> Result<Vec<Batch>, EngineError> {
         let starts = (0..self.units.list.len()).step_by(WINDOW).collect();
         let shared = Arc::new(self);
         let reader = shared.clone();
-        let verdicts = lane.map(starts, move |start| reader.judge(start)).try_concat().await?;
+        let boundaries = pool.map(starts, move |start| reader.predict(start)).try_concat().await?;
         let prepared = Arc::into_inner(shared).expect("every task has ended");
-        lane.run(move || prepared.into_batches(verdicts)).await
+        pool.run(move || prepared.into_batches(boundaries)).await
     }
 
     /// Does the whole job, and passes each batch's sentences through `finish` on the thread that parsed them.
-    pub async fn analyze<T, F>(self, lane: &Lane, finish: F) -> Result<Vec<T>, EngineError>
+    pub async fn analyze<T, F>(self, pool: &WorkerPool, finish: F) -> Result<Vec<T>, EngineError>
     where
         T: Send + 'static,
         F: Fn(Vec<Part>) -> Result<T, EngineError> + Clone + Send + 'static,
     {
         let job = self.job.clone();
         let mut place = Place::default();
-        let batches = self.segment(lane).await?.into_iter().map(|batch| batch.place(&mut place)).collect();
-        let results = lane
+        let batches = self.segment(pool).await?.into_iter().map(|batch| batch.place(&mut place)).collect();
+        let results = pool
             .map(batches, move |batch| finish(batch.analyze()))
             .map(Result::flatten)
             .try_collect()
@@ -178,16 +180,16 @@ impl Prepared {
         job.finish().map(|()| results)
     }
 
-    fn into_batches(self, verdicts: Vec<Verdict>) -> Vec<Batch> {
+    fn into_batches(self, boundaries: Vec<Boundary>) -> Vec<Batch> {
         let unit = self.job.offsets;
-        let segmented = Arc::new(Segmented { job: self.job, units: self.units, verdicts });
+        let segmented = Arc::new(Segmented { job: self.job, units: self.units, boundaries });
         let units = &segmented.units;
         let mut batcher = Batcher::new(&segmented);
         for stretch in self.stretches {
             batcher.open(stretch.id);
             let mut byte = stretch.bytes.start;
             let mut offset = 0;
-            for range in find_sentences(&units.list, &segmented.verdicts, stretch.units, stretch.search) {
+            for range in find_sentences(&units.list, &segmented.boundaries, stretch.units, stretch.search) {
                 let start = units.list[range.start].span().start;
                 offset += unit.length(&units.text[std::mem::replace(&mut byte, start)..start]);
                 let new_paragraph = stretch.paragraphs_from.is_some_and(|from| range.start >= from)
@@ -214,8 +216,8 @@ impl Job {
         units.push_text(&paragraph[from..], Breaks::Never, &self.abbreviations);
         // The units at either edge are judged without their full context.
         let inner = units.list.len() / 4..units.list.len() * 3 / 4;
-        let verdicts = inner.clone().zip(self.model.segmenter.judge(&units, inner));
-        let spaced = verdicts.filter(|&(index, _)| units.list[index].gap == Gap::Space);
+        let boundaries = inner.clone().zip(self.model.segmenter.predict(&units, inner));
+        let spaced = boundaries.filter(|&(index, _)| units.list[index].gap == Gap::Space);
         let best = spaced.max_by(|a, b| a.1.sentence_end.total_cmp(&b.1.sentence_end));
         best.map_or(paragraph.len(), |(index, _)| from + units.list[index + 1].span().start)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::symbols::Meetings;
+use super::symbols::ContingencyTable;
 use crate::format::svg::escape;
 
 const COLOURS: [&str; 8] =
@@ -44,10 +44,10 @@ pub fn curves(curves: &BTreeMap<String, Vec<f64>>) -> String {
 }
 
 /// A row for each symbol, shaded by the percentage of its uses that meet each gold label.
-pub fn heat_map(meetings: &Meetings) -> String {
-    let labels = meetings.gold_labels();
-    let total = meetings.total() as f64;
-    let mut rows: Vec<_> = meetings.0.iter().collect();
+pub fn heat_map(contingency: &ContingencyTable) -> String {
+    let labels = contingency.gold_labels();
+    let total = contingency.total() as f64;
+    let mut rows: Vec<_> = contingency.0.iter().collect();
     rows.sort_by_key(|(_, golds)| labels.iter().position(|label| golds.get(label) == golds.values().max()));
     let labels = &labels[..labels.len().min(GOLD_COLUMNS)];
     let mut html = format!(

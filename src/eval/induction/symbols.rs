@@ -10,19 +10,19 @@ use crate::eval::ratio;
 const NO_PHRASE: &str = "none";
 
 /// For each symbol, how often it meets each gold label.
-pub struct Meetings<'a>(pub BTreeMap<&'a str, BTreeMap<&'a str, usize>>);
+pub struct ContingencyTable<'a>(pub BTreeMap<&'a str, BTreeMap<&'a str, usize>>);
 
-impl<'a> FromIterator<[&'a str; 2]> for Meetings<'a> {
+impl<'a> FromIterator<[&'a str; 2]> for ContingencyTable<'a> {
     fn from_iter<I: IntoIterator<Item = [&'a str; 2]>>(pairs: I) -> Self {
-        let mut meetings = Self(BTreeMap::new());
-        pairs
-            .into_iter()
-            .for_each(|[symbol, gold]| *meetings.0.entry(symbol).or_default().entry(gold).or_default() += 1);
-        meetings
+        let mut contingency = Self(BTreeMap::new());
+        pairs.into_iter().for_each(|[symbol, gold]| {
+            *contingency.0.entry(symbol).or_default().entry(gold).or_default() += 1
+        });
+        contingency
     }
 }
 
-impl<'a> Meetings<'a> {
+impl<'a> ContingencyTable<'a> {
     pub fn total(&self) -> usize {
         self.0.values().flat_map(BTreeMap::values).sum()
     }
@@ -42,13 +42,13 @@ impl<'a> Meetings<'a> {
     }
 }
 
-pub fn of_words<'a>(gold: &'a [Sentence], system: &'a [Sentence]) -> Meetings<'a> {
+pub fn of_words<'a>(gold: &'a [Sentence], system: &'a [Sentence]) -> ContingencyTable<'a> {
     let words = |trees: &'a [Sentence]| trees.iter().flat_map(|tree| &tree.words);
     words(system).zip(words(gold)).map(|(own, gold)| [own.tree_tag(), gold.tree_tag()]).collect()
 }
 
 /// A gold span with several labels counts by its outermost.
-pub fn of_phrases<'a>(gold: &'a [Sentence], system: &'a [Sentence]) -> Meetings<'a> {
+pub fn of_phrases<'a>(gold: &'a [Sentence], system: &'a [Sentence]) -> ContingencyTable<'a> {
     let of_tree = |(gold, system): (&'a Sentence, &'a Sentence)| {
         system.constituents.iter().flatten().filter(|own| own.last > own.first).map(|own| {
             let same = gold

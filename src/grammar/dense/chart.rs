@@ -173,13 +173,13 @@ impl<'a> Chart<'a> {
         let pcfg = self.pcfg;
         let gaps = self.scales.size();
         let phrases = self.pcfg.nonterminals();
-        let mut slopes = Matrix::zeros(self.cells.rows(), self.cells.cols());
+        let mut grads = Matrix::zeros(self.cells.rows(), self.cells.cols());
         let total = self.rooted().max(f32::MIN_POSITIVE);
-        slopes
+        grads
             .row_mut(self.row(0, gaps - 1))
             .iter_mut()
             .zip(pcfg.root.data())
-            .for_each(|(slope, share)| *slope = share / total);
+            .for_each(|(grad, share)| *grad = share / total);
         for width in (2..gaps).rev() {
             let columns = self.columns(width);
             let spans = gaps - width;
@@ -188,10 +188,10 @@ impl<'a> Chart<'a> {
             for (start, end) in (0..spans).zip(width..).filter(|&span| self.scales[span.into()] > FORBIDDEN) {
                 let row = self.row(start, end);
                 let peak = self.peaks[[start, end]] as f32;
-                for ((out, slope), cell) in
-                    by_value.row_mut(start).iter_mut().zip(slopes.row(row)).zip(self.cells.row(row))
+                for ((out, grad), cell) in
+                    by_value.row_mut(start).iter_mut().zip(grads.row(row)).zip(self.cells.row(row))
                 {
-                    *out = if slope * cell > NEGLIGIBLE { slope / peak } else { 0.0 };
+                    *out = if grad * cell > NEGLIGIBLE { grad / peak } else { 0.0 };
                 }
             }
             let a = by_value.whole();
@@ -202,14 +202,14 @@ impl<'a> Chart<'a> {
                 let b = self.pairs[width - 2].whole();
                 SmallProduct { out, a: a.transposed(), b, scale: 1.0, accumulate: true }.dispatch();
             }
-            for start in (0..spans).filter(|&start| by_value.row(start).iter().any(|&slope| slope > 0.0)) {
-                self.pass_to_children((start, start + width), &by_pair, &mut slopes);
+            for start in (0..spans).filter(|&start| by_value.row(start).iter().any(|&grad| grad > 0.0)) {
+                self.pass_to_children((start, start + width), &by_pair, &mut grads);
             }
         }
         vectorized!({
-            slopes.data_mut().iter_mut().zip(self.cells.data()).for_each(|(slope, cell)| *slope *= cell)
+            grads.data_mut().iter_mut().zip(self.cells.data()).for_each(|(grad, cell)| *grad *= cell)
         });
-        let posterior = Posterior { symbols: slopes, gaps };
+        let posterior = Posterior { symbols: grads, gaps };
         if let Some(counts) = counts {
             simd::add_to(&mut counts.root, posterior.of((0, gaps - 1)));
             counts.words.extend(
@@ -219,7 +219,7 @@ impl<'a> Chart<'a> {
         posterior
     }
 
-    fn pass_to_children(&self, (start, end): (usize, usize), by_pair: &Matrix, slopes: &mut Matrix) {
+    fn pass_to_children(&self, (start, end): (usize, usize), by_pair: &Matrix, grads: &mut Matrix) {
         vectorized!({
             self.for_each_kind(
                 (start, end),
@@ -227,22 +227,22 @@ impl<'a> Chart<'a> {
                 |block, gaps, weights, lefts| {
                     let mut b = by_pair.block(start..start + 1, block.columns.clone());
                     (b.rows, b.cols, b.row_stride) = (block.lefts, block.stride, block.stride);
-                    let (out, stride) = slopes.corner_mut(self.row(gaps.start, end), 0);
+                    let (out, stride) = grads.corner_mut(self.row(gaps.start, end), 0);
                     let out = (out, stride * self.scales.size());
                     let a = lefts.block(0..gaps.len(), 0..block.lefts);
                     SmallProduct { out, a, b, scale: 1.0, accumulate: true }.dispatch();
                     for (gap, weight) in gaps.zip(weights).filter(|(_, weight)| **weight > 0.0) {
                         let right = &self.cells.row(self.row(gap, end))[..block.stride];
                         let rows = by_pair.row(start)[block.columns.clone()].chunks_exact(block.stride);
-                        // A symbol that its cell lacks has no probability, whatever its slope.
-                        for ((slope, row), &left) in slopes
+                        // A symbol that its cell lacks has no probability, whatever its gradient.
+                        for ((grad, row), &left) in grads
                             .row_mut(self.row(start, gap))
                             .iter_mut()
                             .zip(rows)
                             .zip(self.cells.row(self.row(start, gap)))
                         {
                             if left > 0.0 {
-                                *slope += weight * simd::dot(row, right);
+                                *grad += weight * simd::dot(row, right);
                             }
                         }
                     }

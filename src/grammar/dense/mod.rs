@@ -137,37 +137,37 @@ impl Pcfg {
 
     /// Writes the derivative of minus the log-likelihood by one of the three arrays of scores that made the grammar.
     /// For each softmax it is the probabilities times the total count, less the counts.
-    pub fn slope(&self, counts: &Counts, array: usize, slope: &mut [f32]) {
-        let expect = |slope: &mut [f32], shares: &[f32], total: f32| {
-            vectorized!({ slope.iter_mut().zip(shares).for_each(|(slope, share)| *slope = share * total) });
+    pub fn grad(&self, counts: &Counts, array: usize, grad: &mut [f32]) {
+        let expect = |grad: &mut [f32], shares: &[f32], total: f32| {
+            vectorized!({ grad.iter_mut().zip(shares).for_each(|(grad, share)| *grad = share * total) });
         };
         match array {
             0 => {
-                expect(slope, self.root.data(), counts.root.iter().sum());
-                slope.iter_mut().zip(&counts.root).for_each(|(slope, count)| *slope -= count);
+                expect(grad, self.root.data(), counts.root.iter().sum());
+                grad.iter_mut().zip(&counts.root).for_each(|(grad, count)| *grad -= count);
             }
             1 => vectorized!({
-                for (parent, slope) in slope.chunks_exact_mut(slope.len() / self.nonterminals()).enumerate() {
+                for (parent, grad) in grad.chunks_exact_mut(grad.len() / self.nonterminals()).enumerate() {
                     let shares = self.by_parent.row(parent);
                     let rates = counts.rules.row(parent);
                     let total = simd::dot(shares, rates);
                     for (given, own) in self.runs() {
-                        for ((slope, share), rate) in
-                            slope[given].iter_mut().zip(&shares[own..]).zip(&rates[own..])
+                        for ((grad, share), rate) in
+                            grad[given].iter_mut().zip(&shares[own..]).zip(&rates[own..])
                         {
-                            *slope = share * (total - rate);
+                            *grad = share * (total - rate);
                         }
                     }
                 }
             }),
             _ => {
-                for (tag, slope) in slope.chunks_exact_mut(self.emissions.cols()).enumerate() {
+                for (tag, grad) in grad.chunks_exact_mut(self.emissions.cols()).enumerate() {
                     expect(
-                        slope,
+                        grad,
                         self.emissions.row(tag),
                         counts.words.iter().map(|(_, tags)| tags[tag]).sum(),
                     );
-                    counts.words.iter().for_each(|(word, tags)| slope[*word as usize] -= tags[tag]);
+                    counts.words.iter().for_each(|(word, tags)| grad[*word as usize] -= tags[tag]);
                 }
             }
         }

@@ -99,18 +99,15 @@ fn the_gradient_matches_finite_differences() {
     let mut counts = pcfg.no_counts();
     Chart::inside(&pcfg, &words, None, true).outside(Some(&mut counts));
     for array in 0..3 {
-        let mut slope = vec![0.0; given[array].data().len()];
-        pcfg.slope(&counts, array, &mut slope);
-        for (index, slope) in slope.into_iter().enumerate() {
+        let mut grad = vec![0.0; given[array].data().len()];
+        pcfg.grad(&counts, array, &mut grad);
+        for (index, grad) in grad.into_iter().enumerate() {
             let [ahead, behind] = [0.02, -0.02].map(|step| {
                 let mut moved = given.clone();
                 moved[array].data_mut()[index] += step;
                 -Chart::inside(&Pcfg::new(moved), &words, None, false).log_total()
             });
-            assert!(
-                ((ahead - behind) / 0.04 - f64::from(slope)).abs() < 5e-4,
-                "array {array}, score {index}"
-            );
+            assert!(((ahead - behind) / 0.04 - f64::from(grad)).abs() < 5e-4, "array {array}, score {index}");
         }
     }
 }

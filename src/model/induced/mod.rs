@@ -201,12 +201,12 @@ impl Annotator for Induced {
                     surprisals: None,
                 }));
             }
-            // Without words, the belief is the prior.
+            // Without words, the posterior is the prior.
             let mean = || {
                 if seen.words.is_empty() {
                     vec![0.0; self.header.shape.latent]
                 } else {
-                    std::mem::take(&mut self.seeds[0].belief(&seen.words)[0])
+                    std::mem::take(&mut self.seeds[0].posterior(&seen.words)[0])
                 }
             };
             sentence.latent = task.latent.then(mean);

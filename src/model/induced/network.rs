@@ -51,7 +51,7 @@ struct Scorer {
     last: Option<Linear>,
 }
 
-/// A word's vector, and for each direction the layers that give the gates and then the belief.
+/// A word's vector, and for each direction the layers that give the gates and then the posterior.
 struct Inference(Param, [[Linear; 3]; 2]);
 
 pub struct Network {
@@ -119,7 +119,7 @@ impl Network {
     }
 
     /// For each sentence, the means and then the log-variances of its vector. Only a compound grammar has them.
-    pub fn believe<'a, B: Backend>(
+    pub fn infer_posterior<'a, B: Backend>(
         &self,
         nn: &mut B,
         sentences: impl Iterator<Item = &'a [u32]>,
@@ -133,10 +133,10 @@ impl Network {
         }
         let vectors = nn.embed(*table, &words);
         let [forward, backward] = [false, true].map(|reversed| {
-            let [input, state, belief] = ways[usize::from(reversed)];
+            let [input, state, posterior] = ways[usize::from(reversed)];
             let gates = nn.linear(&vectors, input, Identity);
             let summary = nn.summarise(&gates, state, &sequences, reversed);
-            nn.linear(&summary, belief, Identity)
+            nn.linear(&summary, posterior, Identity)
         });
         Some(nn.add(forward, backward))
     }

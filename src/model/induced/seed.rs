@@ -31,11 +31,11 @@ impl Seed {
     }
 
     /// The means and the log-variances of the sentence's vector; none for a plain grammar.
-    pub fn belief(&self, words: &[u32]) -> [Vec<f32>; 2] {
+    pub fn posterior(&self, words: &[u32]) -> [Vec<f32>; 2] {
         let Self::Compound(network, weights) = self else { return Default::default() };
-        let belief = network.believe(&mut { weights }, std::iter::once(words)).unwrap_or_default();
-        let (means, spreads) = belief.data().split_at(belief.cols() / 2);
-        [means.into(), spreads.into()]
+        let posterior = network.infer_posterior(&mut { weights }, std::iter::once(words)).unwrap_or_default();
+        let (means, log_variances) = posterior.data().split_at(posterior.cols() / 2);
+        [means.into(), log_variances.into()]
     }
 
     fn grammar_at(&self, vector: &[f32]) -> Arc<Pcfg> {
@@ -47,27 +47,27 @@ impl Seed {
         }
     }
 
-    /// A compound grammar is taken at the mean of its belief.
+    /// A compound grammar is taken at the mean of its posterior.
     pub fn grammar(&self, words: &[u32]) -> Arc<Pcfg> {
-        self.grammar_at(&self.belief(words)[0])
+        self.grammar_at(&self.posterior(words)[0])
     }
 
     /// Of two words or more, with any tree that `allowed` does not forbid. It is exact for a plain grammar, and
     /// estimated by importance sampling for a compound one. The draws are always the same.
     pub fn log_prob(&self, words: &[u32], allowed: Option<&Scores>, samples: usize) -> f64 {
-        let [means, spreads] = self.belief(words);
+        let [means, log_variances] = self.posterior(words);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let samples = if means.is_empty() { 1 } else { samples };
         let weights = (0..samples).map(|_| {
-            // The logarithm of the prior's density over the belief's.
+            // The logarithm of the prior's density over the posterior's.
             let mut odds = 0.0;
-            let draw = |(mean, spread): (&f32, &f32)| {
+            let draw = |(mean, log_variance): (&f32, &f32)| {
                 let noise: f32 = random.sample(StandardNormal);
-                let value = mean + (spread / 2.0).exp() * noise;
-                odds += f64::from(noise * noise + spread - value * value) / 2.0;
+                let value = mean + (log_variance / 2.0).exp() * noise;
+                odds += f64::from(noise * noise + log_variance - value * value) / 2.0;
                 value
             };
-            let vector: Vec<f32> = means.iter().zip(&spreads).map(draw).collect();
+            let vector: Vec<f32> = means.iter().zip(&log_variances).map(draw).collect();
             Chart::inside(&self.grammar_at(&vector), words, allowed, false).log_total() + odds
         });
         log_sum(weights.collect::<Vec<_>>().into_iter()) - (samples as f64).ln()

@@ -9,7 +9,7 @@ use super::relations::{ROOT, choose_relations, has_clash};
 use super::{Encoded, MAX_RANKED_WORDS, Parser, Task, unsatisfiable};
 use crate::decode::trees::{self, Rules};
 use crate::decode::{FORBIDDEN, Scores, log_sum};
-use crate::doc::{Column, Constraint, DependencyReading, Layer, Sentence, Target, Text};
+use crate::doc::{Column, Constraint, DependencyParse, Layer, Sentence, Target, Text};
 use crate::nn::Matrix;
 use crate::simd;
 
@@ -268,13 +268,13 @@ impl<'a> Arcs<'a> {
         if let Some(k) = task.k {
             let total = self.log_partition();
             let ranked = self.label(trees::ranked(&self.scores, self.rules, k.get() + RIVALS - 1));
-            let reading = |tree: &Labelled| DependencyReading {
+            let parse = |tree: &Labelled| DependencyParse {
                 heads: tree.heads.clone(),
                 deprels: self.deprels(tree).collect(),
                 log_prob: (tree.score - total).min(0.0),
             };
             sentence.alternatives.get_or_insert_default().dependency =
-                Some(ranked.iter().take(k.get()).map(reading).collect());
+                Some(ranked.iter().take(k.get()).map(parse).collect());
         }
     }
 }

@@ -7,7 +7,7 @@ use super::network::{PhraseHeads, square};
 use super::{Encoded, Parser, Task, unsatisfiable};
 use crate::decode::FORBIDDEN;
 use crate::decode::spans::{Span, Spans};
-use crate::doc::{Constituent, Constraint, PhraseReading, Sentence, Target, depths, link_parents};
+use crate::doc::{Constituent, Constraint, PhraseParse, Sentence, Target, depths, link_parents};
 use crate::nn::Matrix;
 use crate::simd;
 
@@ -187,13 +187,13 @@ impl<'a> Phrases<'a> {
         sentence.constituents = Some(phrases);
         if let Some(k) = task.k {
             let total = self.log_partition();
-            let reading = |(score, tree): (f64, Vec<Span>)| PhraseReading {
+            let parse = |(score, tree): (f64, Vec<Span>)| PhraseParse {
                 constituents: self.constituents(&tree, &self.best_chains(&tree)),
                 tags: None,
                 log_prob: Some((score - total).min(0.0)),
             };
             sentence.alternatives.get_or_insert_default().constituency =
-                Some(self.spans.ranked(k.get()).into_iter().map(reading).collect());
+                Some(self.spans.ranked(k.get()).into_iter().map(parse).collect());
         }
     }
 }

@@ -34,7 +34,7 @@ pub enum Cut {
 }
 
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub struct Boundary {
     pub cut: Cut,
     pub sentence_end: f32,
 }
@@ -119,9 +119,9 @@ impl Segmenter {
         passes
     }
 
-    /// The verdicts on the units in `range`, which do not depend on where the range starts or ends.
-    pub fn judge(&self, units: &Units, range: Range<usize>) -> Vec<Verdict> {
-        let mut verdicts = Vec::with_capacity(range.len());
+    /// The boundaries on the units in `range`, which do not depend on where the range starts or ends.
+    pub fn predict(&self, units: &Units, range: Range<usize>) -> Vec<Boundary> {
+        let mut boundaries = Vec::with_capacity(range.len());
         for [own, seen] in self.passes(units, range.clone()) {
             let start = own.start.max(range.start);
             let end = own.end.min(range.end);
@@ -131,31 +131,31 @@ impl Segmenter {
                 units.passage(seen.clone()),
             );
             let scores = self.network.score(&mut &self.weights, &rows);
-            verdicts.extend((start..end).map(|index| {
+            boundaries.extend((start..end).map(|index| {
                 let unit = units.list[index];
                 let scores = scores.row(index - seen.start);
                 // White space always ends a token.
                 let first = usize::from(unit.gap != Gap::None);
                 let best = [Cut::Nothing, Cut::Word, Cut::MultiwordToken]
                     [first + simd::argmax(&scores[first..CUTS.end])];
-                Verdict { cut: unit.given_cut.unwrap_or(best), sentence_end: scores[SENTENCE_END] }
+                Boundary { cut: unit.given_cut.unwrap_or(best), sentence_end: scores[SENTENCE_END] }
             }));
         }
-        verdicts
+        boundaries
     }
 
     /// The sentence made of the units in `range`.
-    pub fn sentence(&self, units: &Units, verdicts: &[Verdict], range: Range<usize>) -> Sentence {
+    pub fn sentence(&self, units: &Units, boundaries: &[Boundary], range: Range<usize>) -> Sentence {
         let origin = units.list[range.start].span().start;
         let text = &units.text[origin..units.list[range.end - 1].span().end];
         let mut sentence =
             Sentence { text: text.into(), words: Vec::with_capacity(range.len()), ..Sentence::default() };
         let mut first = range.start;
-        for last in range.filter(|&index| verdicts[index].cut != Cut::Nothing) {
+        for last in range.filter(|&index| boundaries[index].cut != Cut::Nothing) {
             let span = units.list[first].span().start - origin..units.list[last].span().end - origin;
             let form = &text[span.clone()];
             let misc = (units.list[last].gap == Gap::None).then(|| NO_SPACE_AFTER.into());
-            let multiword = verdicts[last].cut == Cut::MultiwordToken;
+            let multiword = boundaries[last].cut == Cut::MultiwordToken;
             match multiword.then(|| self.network.header.expansions.expand(form)).flatten() {
                 None => sentence.words.push(Word { span, misc, ..Word::new(form) }),
                 Some(forms) => {

@@ -1,8 +1,8 @@
-//! From the verdicts on units to sentences.
+//! From the boundaries on units to sentences.
 
 use std::ops::Range;
 
-use super::{Cut, Gap, Unit, Verdict};
+use super::{Boundary, Cut, Gap, Unit};
 
 /// Text that runs on for more words than this is no sentence, and is divided.
 pub const LONGEST_FOUND: usize = 1000;
@@ -12,7 +12,7 @@ pub const PIECE: Range<usize> = 10..100;
 /// The sentences among the units in `range`. Without `search`, only a [`Gap::Break`] ends one.
 pub fn find_sentences(
     units: &[Unit],
-    verdicts: &[Verdict],
+    boundaries: &[Boundary],
     range: Range<usize>,
     search: bool,
 ) -> Vec<Range<usize>> {
@@ -22,13 +22,13 @@ pub fn find_sentences(
     // The last unit of each token in the sentence so far.
     let mut tokens = Vec::new();
     let mut words = 0;
-    for index in range.filter(|&index| verdicts[index].cut != Cut::Nothing) {
+    for index in range.filter(|&index| boundaries[index].cut != Cut::Nothing) {
         tokens.push(index);
-        words += if verdicts[index].cut == Cut::MultiwordToken { 2 } else { 1 };
-        if units[index].gap == Gap::Break || (search && verdicts[index].sentence_end > 0.0) {
+        words += if boundaries[index].cut == Cut::MultiwordToken { 2 } else { 1 };
+        if units[index].gap == Gap::Break || (search && boundaries[index].sentence_end > 0.0) {
             let mut rest = &tokens[..];
             while search && words > LONGEST_FOUND && rest.len() > PIECE.end {
-                let odds = |&token: &usize| verdicts[rest[token]].sentence_end;
+                let odds = |&token: &usize| boundaries[rest[token]].sentence_end;
                 let candidates = PIECE.start..PIECE.end.min(rest.len() - PIECE.start);
                 let best = candidates.max_by(|a, b| odds(a).total_cmp(&odds(b))).unwrap_or(PIECE.start);
                 end_at(rest[best]);

@@ -1,14 +1,14 @@
 //! From the spelling of a word to its rows in the embedding tables. Features are stored as hashes.
 
+mod cache;
 mod index;
-mod memory;
 mod pieces;
 mod spelling;
 
 use std::sync::Arc;
 
+use cache::EmbeddingCache;
 pub use index::Index;
-use memory::Memory;
 pub use pieces::Pieces;
 use spelling::visible_characters;
 pub use spelling::{Spelling, is_invisible};
@@ -16,7 +16,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::subwords::Subwords;
 use crate::nn::{
-    Encoder, EncoderInput, EncoderShape, Layout, Matrix, Reading, Sequences, TensorError, Tensors, Weights,
+    Encoder, EncoderInput, EncoderShape, Layout, Matrix, PieceEncoding, Sequences, TensorError, Tensors,
+    Weights,
 };
 
 /// The seeds that keep the hashes of different kinds of feature apart. Model files depend on them.
@@ -65,7 +66,7 @@ pub struct Vocabulary {
     pieces: Option<Arc<Pieces>>,
     /// A network that has these has no use for `pieces`.
     subwords: Option<Subwords>,
-    memory: Memory,
+    cache: EmbeddingCache,
 }
 
 impl Vocabulary {
@@ -80,7 +81,7 @@ impl Vocabulary {
             feature_count: keys.len(),
             pieces,
             subwords: Subwords::load(network, tensors)?,
-            memory: Memory::default(),
+            cache: EmbeddingCache::default(),
         })
     }
 
@@ -91,15 +92,15 @@ impl Vocabulary {
         shape: EncoderShape,
     ) -> Result<Encoder, TensorError> {
         shape.check().map_err(|cause| TensorError::invalid(network, cause))?;
-        let reading = match &self.subwords {
+        let encoding = match &self.subwords {
             Some(subwords) => {
                 let unmarked =
                     || TensorError::invalid(network, "its tokenizer must mark both ends of a sentence");
-                Some(Reading::Transformer(subwords.shape, subwords.marks().ok_or_else(unmarked)?))
+                Some(PieceEncoding::Transformer(subwords.shape, subwords.marks().ok_or_else(unmarked)?))
             }
-            None => self.pieces.as_ref().map(|pieces| Reading::Table(pieces.shape)),
+            None => self.pieces.as_ref().map(|pieces| PieceEncoding::Table(pieces.shape)),
         };
-        Ok(Encoder::new(layout, network, shape, self.feature_count, reading))
+        Ok(Encoder::new(layout, network, shape, self.feature_count, encoding))
     }
 
     pub fn has_transformer(&self) -> bool {
@@ -125,7 +126,7 @@ impl Vocabulary {
         if self.has_transformer() {
             return encoder.encode(&mut weights, &self.input(passage, Hidden::default));
         }
-        let state = self.memory.embed(self, encoder, weights, &passage.positions);
+        let state = self.cache.embed(self, encoder, weights, &passage.positions);
         encoder.refine(&mut weights, state, &passage.sequences)
     }
 

@@ -1,6 +1,6 @@
 //! Matrices scaled by column, laid out for the product.
 
-use super::product::{Finish, Left, PANEL, Product, QUAD, ROW_BLOCK};
+use super::product::{Epilogue, Left, PANEL, Product, QUAD, ROW_BLOCK};
 use super::{dither, nearest_byte, step};
 use crate::nn::Matrix;
 use crate::simd::{self, vectorized};
@@ -92,8 +92,8 @@ impl Packed {
         packed
     }
 
-    /// `out = input · self`, with what `finish` adds. `DITHER` is for an input that is a gradient.
-    pub fn multiply<const DITHER: bool>(&self, input: &Matrix, out: &mut Matrix, finish: Finish) {
+    /// `out = input · self`, with what `epilogue` adds. `DITHER` is for an input that is a gradient.
+    pub fn multiply<const DITHER: bool>(&self, input: &Matrix, out: &mut Matrix, epilogue: Epilogue) {
         assert!(input.cols() == self.depth && out.cols() == self.cols && out.rows() == input.rows());
         let mut codes = Matrix::scratch(ROW_BLOCK, self.steps());
         let blocks = input.data().chunks(ROW_BLOCK * self.depth);
@@ -102,7 +102,7 @@ impl Packed {
             let ranges = &mut ranges[..input.len() / self.depth];
             super::rows::quantize::<DITHER>(input, ranges, &mut codes);
             let left = Left { quads: bytemuck::cast_slice(codes.data()), ranges, in_panels: false };
-            Product { left, right: self, out, finish }.dispatch();
+            Product { left, right: self, out, epilogue }.dispatch();
         }
     }
 }
@@ -180,12 +180,13 @@ impl Packed {
         let ranges: Vec<_> =
             left.scales.iter().map(|&step| super::rows::Range { zero: ZERO.into(), step }).collect();
         let quads = bytemuck::cast_slice(left.quads.data());
-        let finish = Finish { accumulate: true, ..Finish::PLAIN };
+        let epilogue = Epilogue { accumulate: true, ..Epilogue::PLAIN };
         for (first, out) in (0..).step_by(ROW_BLOCK).zip(total.data_mut().chunks_mut(ROW_BLOCK * right.cols))
         {
             let quads = &quads[first * left.steps()..];
             let ranges = &ranges[first..][..out.len() / right.cols];
-            Product { left: Left { quads, ranges, in_panels: true }, right: &right, out, finish }.dispatch();
+            Product { left: Left { quads, ranges, in_panels: true }, right: &right, out, epilogue }
+                .dispatch();
         }
     }
 }

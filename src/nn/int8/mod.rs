@@ -14,7 +14,7 @@ mod tests;
 use std::sync::LazyLock;
 
 pub use columns::Packed;
-pub use product::Finish;
+pub use product::Epilogue;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 pub use table::Table;

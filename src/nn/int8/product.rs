@@ -15,7 +15,7 @@ pub const ROW_BLOCK: usize = 192;
 
 /// What is done to each sum.
 #[derive(Clone, Copy)]
-pub struct Finish<'a> {
+pub struct Epilogue<'a> {
     /// One for each column, or none.
     pub bias: &'a [f32],
     pub floor: f32,
@@ -23,7 +23,7 @@ pub struct Finish<'a> {
     pub accumulate: bool,
 }
 
-impl Finish<'_> {
+impl Epilogue<'_> {
     pub const PLAIN: Self = Self { bias: &[], floor: f32::NEG_INFINITY, accumulate: false };
 }
 
@@ -54,7 +54,7 @@ pub struct Product<'a> {
     pub left: Left<'a>,
     pub right: &'a Packed,
     pub out: &'a mut [f32],
-    pub finish: Finish<'a>,
+    pub epilogue: Epilogue<'a>,
 }
 
 impl Product<'_> {
@@ -80,7 +80,7 @@ impl Product<'_> {
         assert!(
             PANEL.is_multiple_of(width) && right.quads.data().len() == cols.next_multiple_of(PANEL) * steps
         );
-        assert!(self.out.len() == rows * cols && [0, cols].contains(&self.finish.bias.len()));
+        assert!(self.out.len() == rows * cols && [0, cols].contains(&self.epilogue.bias.len()));
         for col in (0..cols).step_by(width) {
             for first in (0..rows).step_by(ROWS) {
                 // Each size of tile has code of its own. No row is then padding, and no sum leaves its register.
@@ -111,7 +111,7 @@ impl Product<'_> {
     ) {
         let ints = isa.i32();
         let ops = isa.f32();
-        let &mut Self { left, right, finish, .. } = &mut *self;
+        let &mut Self { left, right, epilogue, .. } = &mut *self;
         let steps = right.steps();
         let stride = left.stride();
         let panels: &[i32] = bytemuck::cast_slice(right.quads.data());
@@ -145,7 +145,7 @@ impl Product<'_> {
         let ranges = &left.ranges[first..][..ROWS];
         let out = self.out.as_mut_ptr().wrapping_add(first * right.cols);
         // The compiler would not unroll a loop this long, and a loop would need the sums in memory.
-        macro_rules! finish {
+        macro_rules! epilogue {
             ($($vector:literal)*) => {$(
                 if $vector < VECTORS {
                     let col = col + $vector * ops.len();
@@ -154,7 +154,7 @@ impl Product<'_> {
                     unsafe {
                         let scales = ops.load_ptr(right.scales.as_ptr().add(col));
                         let code_sums = ops.load_ptr(right.code_sums.as_ptr().add(col));
-                        let bias = match finish.bias {
+                        let bias = match epilogue.bias {
                             [] => ops.zero(),
                             bias if WHOLE => ops.load_ptr(bias.as_ptr().add(col)),
                             bias => ops.load_ptr_mask(bias.as_ptr().wrapping_add(col), mask),
@@ -163,9 +163,9 @@ impl Product<'_> {
                             let sum = ints.to_float(sums[row][$vector % VECTORS]);
                             let Range { zero, step } = ranges[row];
                             let sum = ops.mul_add(ops.splat(offset - zero), code_sums, sum);
-                            let mut value = ops.max(ops.splat(finish.floor), ops.mul_add(sum, ops.mul(scales, ops.splat(step)), bias));
+                            let mut value = ops.max(ops.splat(epilogue.floor), ops.mul_add(sum, ops.mul(scales, ops.splat(step)), bias));
                             let at = out.wrapping_add(row * right.cols + col);
-                            if finish.accumulate {
+                            if epilogue.accumulate {
                                 value = ops.add(value, if WHOLE { ops.load_ptr(at) } else { ops.load_ptr_mask(at, mask) });
                             }
                             if WHOLE { ops.store_ptr(value, at) } else { ops.store_ptr_mask(value, at, mask) }
@@ -175,6 +175,6 @@ impl Product<'_> {
             )*};
         }
         const { assert!(VECTORS <= 4) };
-        finish!(0 1 2 3);
+        epilogue!(0 1 2 3);
     }
 }

@@ -29,7 +29,7 @@ fn every_kernel_is_exact_even_at_the_extremes() {
             left: Left { quads: &quads, ranges: &ranges, in_panels: false },
             right: &Packed::from_codes(&weights, vec![2.0; cols]),
             out: &mut out,
-            finish: Finish { bias: bias.data(), floor: -100.0, accumulate: true },
+            epilogue: Epilogue { bias: bias.data(), floor: -100.0, accumulate: true },
         });
         for (row, col) in (0..rows * cols).map(|index| (index / cols, index % cols)) {
             let term =
@@ -52,15 +52,15 @@ fn the_three_products_of_training_stay_close_to_floats() {
     for [rows, depth, cols] in SHAPES.into_iter().chain([[5, 200, 3]]) {
         let input = wave(rows, depth, 1.0);
         let weight = wave(depth, cols, 2.0);
-        let slope = wave(rows, cols, 3.0);
-        let mut out = slope.clone();
+        let grad = wave(rows, cols, 3.0);
+        let mut out = grad.clone();
         let mut by_input = input.clone();
         let mut by_weight = Matrix::zeros(depth, cols);
-        Packed::new(&weight).multiply::<false>(&input, &mut out, Finish::PLAIN);
+        Packed::new(&weight).multiply::<false>(&input, &mut out, Epilogue::PLAIN);
         close(&out, input.view(), weight.view());
-        Packed::transposed(&weight).multiply::<true>(&slope, &mut by_input, Finish::PLAIN);
-        close(&by_input, slope.view(), weight.view().transposed());
-        Packed::add_outer_products(&mut by_weight, &input, &slope);
-        close(&by_weight, input.view().transposed(), slope.view());
+        Packed::transposed(&weight).multiply::<true>(&grad, &mut by_input, Epilogue::PLAIN);
+        close(&by_input, grad.view(), weight.view().transposed());
+        Packed::add_outer_products(&mut by_weight, &input, &grad);
+        close(&by_weight, input.view().transposed(), grad.view());
     }
 }

@@ -1,10 +1,10 @@
-//! The derivative of each operation. In names here, `slope` is the loss's gradient by an output.
+//! The derivative of each operation. In names here, `grad` is the loss's gradient by an output.
 
 use rten_simd::{SimdOp, SimdUnaryOp};
 
 use super::{Gradients, Operation, Tape};
 use crate::nn::attention::{Pairs, for_each_tile, padded_transpose, sequence_pairs};
-use crate::nn::int8::{Finish, Packed};
+use crate::nn::int8::{Epilogue, Packed};
 use crate::nn::matrix::Block;
 use crate::nn::product::SmallProduct;
 use crate::nn::{Activation, Linear, Matrix, Norm, Sequences, dense_product, gelu, kernels};
@@ -20,59 +20,53 @@ impl Tape<'_> {
             learns.push(own || nodes.into_iter().flatten().any(|node| learns[node]));
         }
         while let (Some(operation), Some(output)) = (self.operations.pop(), self.values.pop()) {
-            if let Some(slope) = self.gradients.pop().flatten().filter(|_| learns[self.values.len()]) {
-                self.step_back(operation, &output, slope, params);
+            if let Some(grad) = self.gradients.pop().flatten().filter(|_| learns[self.values.len()]) {
+                self.step_back(operation, &output, grad, params);
             }
         }
     }
 
-    fn step_back(
-        &mut self,
-        operation: Operation,
-        output: &Matrix,
-        mut slope: Matrix,
-        params: &mut Gradients,
-    ) {
+    fn step_back(&mut self, operation: Operation, output: &Matrix, mut grad: Matrix, params: &mut Gradients) {
         let zeros_like = |node: usize| Matrix::zeros(self.values[node].rows(), self.values[node].cols());
         match operation {
             Operation::Embed(table, bags) => vectorized!({
                 for (row, bag) in bags.iter().enumerate() {
                     for &entry in bag {
-                        simd::add_to(params.0[table.0].row_mut(entry as usize), slope.row(row));
+                        simd::add_to(params.0[table.0].row_mut(entry as usize), grad.row(row));
                     }
                 }
             }),
             Operation::Linear(node, layer, activation) => {
-                through_activation(&mut slope, output, activation);
-                self.add_to_layer(layer, &self.values[node], &slope, params);
-                self.pass(node, self.through_layer(layer, &slope));
+                through_activation(&mut grad, output, activation);
+                self.add_to_layer(layer, &self.values[node], &grad, params);
+                self.pass(node, self.through_layer(layer, &grad));
             }
             Operation::Summarise(node, layer, run) => {
-                let by_gates = run.backward(&slope, |by_gates| self.through_layer(layer, by_gates));
+                let by_gates = run.backward(&grad, |by_gates| self.through_layer(layer, by_gates));
                 self.add_to_layer(layer, &run.before, &by_gates, params);
                 self.pass(node, by_gates);
             }
             Operation::Gaussian(node, noise) => {
                 let mut by_input = zeros_like(node);
-                let width = slope.cols();
-                for (index, (slope, noise)) in slope.data().iter().zip(noise).enumerate() {
+                let width = grad.cols();
+                for (index, (grad, noise)) in grad.data().iter().zip(noise).enumerate() {
                     let row = index / width;
-                    let spread = width + index % width;
-                    by_input.row_mut(row)[index % width] = *slope;
-                    by_input.row_mut(row)[spread] =
-                        slope * noise * (self.values[node].row(row)[spread] / 2.0).exp() / 2.0;
+                    let log_variance = width + index % width;
+                    by_input.row_mut(row)[index % width] = *grad;
+                    by_input.row_mut(row)[log_variance] =
+                        grad * noise * (self.values[node].row(row)[log_variance] / 2.0).exp() / 2.0;
                 }
                 self.pass(node, by_input);
             }
             Operation::Norm(node, layer) => {
                 through_norm(
-                    &mut slope,
+                    &mut grad,
                     &self.values[node],
                     self.weights.floats(layer.gain).data(),
                     layer,
                     params,
                 );
-                self.pass(node, slope);
+                self.pass(node, grad);
             }
             Operation::Convolve(node, kernel, sequences) => {
                 let mut by_input = zeros_like(node);
@@ -83,8 +77,8 @@ impl Tape<'_> {
                     for sequence in sequences.iter() {
                         for row in sequence.clone() {
                             for (tap, source) in kernels::taps(kernel, row, &sequence) {
-                                simd::add_products(by_input.row_mut(source), slope.row(row), kernel.row(tap));
-                                simd::add_products(by_kernel.row_mut(tap), slope.row(row), input.row(source));
+                                simd::add_products(by_input.row_mut(source), grad.row(row), kernel.row(tap));
+                                simd::add_products(by_kernel.row_mut(tap), grad.row(row), input.row(source));
                             }
                         }
                     }
@@ -94,7 +88,7 @@ impl Tape<'_> {
             Operation::Attend(node, bias, sequences) => {
                 let by_bias = params.0[bias.0].whole_mut();
                 let bias = self.weights.floats(bias);
-                let by_input = through_attention(&slope, &self.values[node], bias, &sequences, by_bias);
+                let by_input = through_attention(&grad, &self.values[node], bias, &sequences, by_bias);
                 self.pass(node, by_input);
             }
             Operation::ScorePairs([left, right], bias, sequences) => {
@@ -103,17 +97,17 @@ impl Tape<'_> {
                 for rows in sequences.iter() {
                     let table = self.weights.floats(bias);
                     let pairs = sequence_pairs(&self.values[left], &self.values[right], table, rows.clone());
-                    let slope = slope.block(rows.clone(), 0..rows.len());
-                    pairs.add_left_gradient(slope, by_left.corner_mut(rows.start, 0));
-                    pairs.add_right_gradient(slope, by_right.corner_mut(rows.start, 0));
-                    pairs.add_bias_gradient(slope, params.0[bias.0].row_mut(0));
+                    let grad = grad.block(rows.clone(), 0..rows.len());
+                    pairs.add_left_gradient(grad, by_left.corner_mut(rows.start, 0));
+                    pairs.add_right_gradient(grad, by_right.corner_mut(rows.start, 0));
+                    pairs.add_bias_gradient(grad, params.0[bias.0].row_mut(0));
                 }
                 self.pass(left, by_left);
                 self.pass(right, by_right);
             }
             Operation::Gather(node, rows) => {
                 let mut by_input = zeros_like(node);
-                for (part, source) in slope.data().chunks_exact(by_input.cols()).zip(rows) {
+                for (part, source) in grad.data().chunks_exact(by_input.cols()).zip(rows) {
                     simd::add_to(by_input.row_mut(source), part);
                 }
                 self.pass(node, by_input);
@@ -122,91 +116,91 @@ impl Tape<'_> {
                 let mut rates = std::mem::take(&mut self.values[node]);
                 gelu::Derivative.map_mut(rates.data_mut());
                 vectorized!({
-                    slope.data_mut().iter_mut().zip(rates.data()).for_each(|(slope, rate)| *slope *= rate)
+                    grad.data_mut().iter_mut().zip(rates.data()).for_each(|(grad, rate)| *grad *= rate)
                 });
-                self.pass(node, slope);
+                self.pass(node, grad);
             }
             Operation::Add(left, right) => {
-                self.pass(right, Matrix::from_slice(slope.rows(), slope.cols(), slope.data()));
-                self.pass(left, slope);
+                self.pass(right, Matrix::from_slice(grad.rows(), grad.cols(), grad.data()));
+                self.pass(left, grad);
             }
             Operation::Dropout(node, seed) => {
-                self.dropout.apply(&mut slope, seed);
-                self.pass(node, slope);
+                self.dropout.apply(&mut grad, seed);
+                self.pass(node, grad);
             }
         }
     }
 
-    fn add_to_layer(&self, layer: Linear, input: &Matrix, slope: &Matrix, params: &mut Gradients) {
+    fn add_to_layer(&self, layer: Linear, input: &Matrix, grad: &Matrix, params: &mut Gradients) {
         let by_bias = params.0[layer.bias.0].row_mut(0);
         vectorized!({
-            (0..slope.rows()).for_each(
+            (0..grad.rows()).for_each(
                 #[inline(always)]
-                |row| simd::add_to(by_bias, slope.row(row)),
+                |row| simd::add_to(by_bias, grad.row(row)),
             )
         });
         let by_weight = params.0[layer.weight.0].whole_mut();
         match self.weights.0[layer.weight.0].transposed {
-            Some(_) => Packed::add_outer_products(by_weight, input, slope),
-            None => dense_product(by_weight, input.view().transposed(), slope.view(), true),
+            Some(_) => Packed::add_outer_products(by_weight, input, grad),
+            None => dense_product(by_weight, input.view().transposed(), grad.view(), true),
         }
     }
 
-    fn through_layer(&self, layer: Linear, slope: &Matrix) -> Matrix {
+    fn through_layer(&self, layer: Linear, grad: &Matrix) -> Matrix {
         let weight = &self.weights.0[layer.weight.0];
-        let mut by_input = Matrix::scratch(slope.rows(), weight.floats.rows());
+        let mut by_input = Matrix::scratch(grad.rows(), weight.floats.rows());
         match &weight.transposed {
-            Some(transposed) => transposed.multiply::<true>(slope, &mut by_input, Finish::PLAIN),
-            None => dense_product(&mut by_input, slope.view(), weight.floats.view().transposed(), false),
+            Some(transposed) => transposed.multiply::<true>(grad, &mut by_input, Epilogue::PLAIN),
+            None => dense_product(&mut by_input, grad.view(), weight.floats.view().transposed(), false),
         }
         by_input
     }
 
-    fn pass(&mut self, node: usize, slope: Matrix) {
+    fn pass(&mut self, node: usize, grad: Matrix) {
         match &mut self.gradients[node] {
-            Some(total) => vectorized!({ simd::add_to(total.data_mut(), slope.data()) }),
-            none => *none = Some(slope),
+            Some(total) => vectorized!({ simd::add_to(total.data_mut(), grad.data()) }),
+            none => *none = Some(grad),
         }
     }
 }
 
-fn through_activation(slope: &mut Matrix, output: &Matrix, activation: Activation) {
+fn through_activation(grad: &mut Matrix, output: &Matrix, activation: Activation) {
     vectorized!({
         if activation == Activation::Relu {
-            for (slope, &output) in slope.data_mut().iter_mut().zip(output.data()) {
-                *slope = if output > 0.0 { *slope } else { 0.0 };
+            for (grad, &output) in grad.data_mut().iter_mut().zip(output.data()) {
+                *grad = if output > 0.0 { *grad } else { 0.0 };
             }
         }
     });
 }
 
-fn through_norm(slope: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
+fn through_norm(grad: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
     let mut standard = vec![0.0; input.cols()];
     let moments = kernels::moments(input, layer.epsilon);
     let ones = vec![1.0; input.cols()];
     vectorized!({
         for (row, (mean, scale)) in moments.into_iter().enumerate() {
-            let slope = slope.row_mut(row);
+            let grad = grad.row_mut(row);
             for (standard, value) in standard.iter_mut().zip(input.row(row)) {
                 *standard = (value - mean) * scale;
             }
-            simd::add_to(params.0[layer.bias.0].row_mut(0), slope);
-            simd::add_products(params.0[layer.gain.0].row_mut(0), slope, &standard);
-            for (slope, gain) in slope.iter_mut().zip(gain) {
-                *slope *= gain;
+            simd::add_to(params.0[layer.bias.0].row_mut(0), grad);
+            simd::add_products(params.0[layer.gain.0].row_mut(0), grad, &standard);
+            for (grad, gain) in grad.iter_mut().zip(gain) {
+                *grad *= gain;
             }
             let count = standard.len() as f32;
-            let shift = simd::dot(slope, &ones) / count;
-            let stretch = simd::dot(slope, &standard) / count;
-            for (slope, standard) in slope.iter_mut().zip(&standard) {
-                *slope = (*slope - shift - standard * stretch) * scale;
+            let shift = simd::dot(grad, &ones) / count;
+            let stretch = simd::dot(grad, &standard) / count;
+            for (grad, standard) in grad.iter_mut().zip(&standard) {
+                *grad = (*grad - shift - standard * stretch) * scale;
             }
         }
     });
 }
 
 fn through_attention(
-    slope: &Matrix,
+    grad: &Matrix,
     input: &Matrix,
     bias: &Matrix,
     sequences: &Sequences,
@@ -219,15 +213,15 @@ fn through_attention(
         let queries = tile.queries.len();
         // Working the weights out again is cheaper than keeping them.
         let weights = tile.pairs.softmax_columns();
-        let slope = slope.block(tile.queries.clone(), query..query + tile.values.cols);
+        let grad = grad.block(tile.queries.clone(), query..query + tile.values.cols);
         let out = by_input.corner_mut(tile.keys.start, value);
         let a = weights.block(0..keys, 0..queries);
-        SmallProduct { out, a, b: slope, scale: 1.0, accumulate: true }.dispatch();
+        SmallProduct { out, a, b: grad, scale: 1.0, accumulate: true }.dispatch();
 
         let mut by_score = Matrix::scratch(keys, weights.cols());
-        let slope = padded_transpose(slope);
+        let grad = padded_transpose(grad);
         let out = by_score.corner_mut(0, 0);
-        let b = slope.block(0..slope.rows(), 0..slope.cols());
+        let b = grad.block(0..grad.rows(), 0..grad.cols());
         SmallProduct { out, a: tile.values, b, scale: 1.0, accumulate: false }.dispatch();
         let mut expected = Matrix::zeros(1, weights.cols());
         vectorized!({
@@ -235,10 +229,10 @@ fn through_attention(
                 simd::add_products(expected.data_mut(), by_score.row(row), weights.row(row));
             }
             for row in 0..keys {
-                for ((slope, weight), mean) in
+                for ((grad, weight), mean) in
                     by_score.row_mut(row).iter_mut().zip(weights.row(row)).zip(expected.data())
                 {
-                    *slope = weight * (*slope - mean);
+                    *grad = weight * (*grad - mean);
                 }
             }
         });
@@ -251,26 +245,23 @@ fn through_attention(
 }
 
 impl Pairs<'_> {
-    fn add_left_gradient(&self, slope: Block, out: (&mut [f32], usize)) {
-        SmallProduct { out, a: slope, b: self.right, scale: self.scale(), accumulate: true }.dispatch();
+    fn add_left_gradient(&self, grad: Block, out: (&mut [f32], usize)) {
+        SmallProduct { out, a: grad, b: self.right, scale: self.scale(), accumulate: true }.dispatch();
     }
 
-    fn add_right_gradient(&self, slope: Block, out: (&mut [f32], usize)) {
-        SmallProduct { out, a: slope.transposed(), b: self.left, scale: self.scale(), accumulate: true }
+    fn add_right_gradient(&self, grad: Block, out: (&mut [f32], usize)) {
+        SmallProduct { out, a: grad.transposed(), b: self.left, scale: self.scale(), accumulate: true }
             .dispatch();
     }
 
-    fn add_bias_gradient(&self, slope: Block, by_bias: &mut [f32]) {
+    fn add_bias_gradient(&self, grad: Block, by_bias: &mut [f32]) {
         // Summing the diagonals first keeps the inner loop contiguous.
-        let mut diagonals = vec![0.0; slope.rows + slope.cols];
-        for row in 0..slope.rows {
-            simd::add_to(
-                &mut diagonals[slope.rows - row..],
-                &slope.data[row * slope.row_stride..][..slope.cols],
-            );
+        let mut diagonals = vec![0.0; grad.rows + grad.cols];
+        for row in 0..grad.rows {
+            simd::add_to(&mut diagonals[grad.rows - row..], &grad.data[row * grad.row_stride..][..grad.cols]);
         }
         for (col, total) in diagonals.into_iter().enumerate() {
-            by_bias[self.bias_index(slope.rows, col)] += total;
+            by_bias[self.bias_index(grad.rows, col)] += total;
         }
     }
 }

@@ -49,7 +49,7 @@ impl Gradient {
         vectorized!({
             other.drain(
                 #[inline(always)]
-                |row, slopes| simd::add_to(self.row_mut(row), slopes),
+                |row, grads| simd::add_to(self.row_mut(row), grads),
             )
         });
     }

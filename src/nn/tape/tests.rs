@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::nn::{
-    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, Precision, Reading, Role,
+    Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, PieceEncoding, Precision, Role,
     Tensors, TransformerShape,
 };
 
@@ -34,13 +34,13 @@ impl Network {
             gelu: Some(Gelu::Exact),
             epsilon: 1e-12,
         };
-        [Reading::Table([5, 8]), Reading::Transformer(shape, [0, 1])].map(Self::new)
+        [PieceEncoding::Table([5, 8]), PieceEncoding::Transformer(shape, [0, 1])].map(Self::new)
     }
 
-    fn new(reading: Reading) -> Self {
+    fn new(encoding: PieceEncoding) -> Self {
         let mut layout = Layout::default();
         let shape = EncoderShape { width: 32, blocks: 2, hidden: 24, kernel: 3, heads: 2, local_blocks: 0 };
-        let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some(reading));
+        let encoder = Encoder::new(&mut layout, "encoder", shape, 7, Some(encoding));
         let pairs = Biaffine::new(&mut layout, "pairs", 32, 16);
         let labels = Classifier::new(&mut layout, "labels", 32, 16, 3);
         let lstm = layout.linear("lstm", [8, 32], 1.0);
@@ -48,7 +48,7 @@ impl Network {
             EncoderInput { sequences: [1, 4, 67].into_iter().collect(), ..EncoderInput::default() };
         for position in 0..72 {
             input.features.push([position % 7, position * position % 7]);
-            if let Reading::Table(_) = reading {
+            if let PieceEncoding::Table(_) = encoding {
                 input.pieces.push([position % 5]);
             }
             input.pieces.push((0..position % 3).map(|piece| (position + piece) % 4));
@@ -96,10 +96,10 @@ impl Network {
         let [pairs, labels, summary] = self.run(&mut tape);
         let drawn = tape.gaussian(&summary, (0..12).map(|index| index as f32 - 5.0).collect());
         for (node, cells) in [pairs, labels, drawn].iter().zip(self.cells()) {
-            let (values, slope) = tape.scores(node);
+            let (values, grad) = tape.scores(node);
             for &(row, col) in &cells {
                 loss += f64::from(values.row(row)[col]).powi(2) / 2.0 / cells.len() as f64;
-                slope.row_mut(row)[col] = values.row(row)[col] / cells.len() as f32;
+                grad.row_mut(row)[col] = values.row(row)[col] / cells.len() as f32;
             }
         }
         tape.backward(gradients);
@@ -126,7 +126,7 @@ fn check_gradients(network: Network) {
             values
                 .iter_mut()
                 .zip(gradient.values.data())
-                .for_each(|(value, slope)| *value += step * slope / length);
+                .for_each(|(value, grad)| *value += step * grad / length);
             network.loss(&weights, &mut unused)
         });
         let measured = (ahead - behind) as f32 / (2.0 * step);

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::config::GrammarConfig;
 use super::corpus::Corpus;
 use super::{Run, Trained};
-use crate::engine::{Analyser, Lane, Models};
+use crate::engine::{Analyser, Models, WorkerPool};
 use crate::grammar::Grammar;
 use crate::nn::Tensors;
 
@@ -64,6 +64,6 @@ pub fn train(run: &Run, config: &GrammarConfig, corpora: &[Corpus], scored: &[&C
         grammar: Some(Arc::new(Grammar::from_tensors(&tensors, card)?)),
         ..Models::default_only()?
     };
-    let card = super::card(run, &Lane::new("score", run.threads)?, &analyser, scored)?;
+    let card = super::card(run, &WorkerPool::new("score", run.threads)?, &analyser, scored)?;
     Ok(Trained { extension: "grammar", file: tensors.into_stored(&card) })
 }

@@ -39,7 +39,7 @@ fn children(rule: &Rule) -> [Option<usize>; 2] {
 }
 
 fn product(a: &Vector, b: &Vector) -> Vector {
-    std::array::from_fn(|lane| a[lane] * b[lane])
+    std::array::from_fn(|pool| a[pool] * b[pool])
 }
 
 pub fn learn(
@@ -61,7 +61,7 @@ pub fn learn(
     let whole = |rule: &Rule| {
         vec![Entry {
             children: [0; 2],
-            weights: std::array::from_fn(|lane| if lane == 0 { rule.probability as f32 } else { 0.0 }),
+            weights: std::array::from_fn(|pool| if pool == 0 { rule.probability as f32 } else { 0.0 }),
         }]
     };
     let mut level = Level {
@@ -108,8 +108,8 @@ impl Learner<'_> {
             for (entry, halves) in
                 entries.iter().flat_map(|entry| (0..left * right).map(move |halves| (entry, halves)))
             {
-                let weight = |lane| {
-                    entry.weights[lane / usize::from(parent)] / f32::from(left * right)
+                let weight = |pool| {
+                    entry.weights[pool / usize::from(parent)] / f32::from(left * right)
                         * (1.0 + random.random_range(-NOISE..NOISE))
                 };
                 let children =
@@ -253,7 +253,7 @@ impl Learner<'_> {
             .collect();
         pairs.sort_by(|a, b| losses[a.0][a.1].total_cmp(&losses[b.0][b.1]));
         let mut renumbered: Vec<[u8; MAX_SUBCATEGORIES]> =
-            vec![std::array::from_fn(|lane| lane as u8); before.len()];
+            vec![std::array::from_fn(|pool| pool as u8); before.len()];
         let mut sizes = counts.sizes;
         for &(symbol, pair) in &pairs[..pairs.len() / 2] {
             renumbered[symbol][2 * pair + 1..].iter_mut().for_each(|number| *number -= 1);

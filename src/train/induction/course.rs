@@ -33,20 +33,21 @@ impl InductionCourse<'_> {
         bias
     }
 
-    /// Draws each sentence's vector from its belief, and returns how far the beliefs are from the prior.
-    fn draw(tape: &mut Tape, belief: &Node, random: &mut Random) -> (Node, f32) {
-        let (values, slope) = tape.scores(belief);
+    /// Draws each sentence's vector from its posterior, and returns how far the posteriors are from the prior.
+    fn draw(tape: &mut Tape, posterior: &Node, random: &mut Random) -> (Node, f32) {
+        let (values, grad) = tape.scores(posterior);
         let mut divergence = 0.0;
         let rows = values.rows();
         let width = values.cols() / 2;
         for (row, unit) in (0..rows).flat_map(|row| (0..width).map(move |unit| (row, unit))) {
             let mean = values.row(row)[unit];
-            let spread = values.row(row)[width + unit];
-            divergence += (mean * mean + spread.exp() - spread - 1.0) / 2.0;
-            (slope.row_mut(row)[unit], slope.row_mut(row)[width + unit]) = (mean, (spread.exp() - 1.0) / 2.0);
+            let log_variance = values.row(row)[width + unit];
+            divergence += (mean * mean + log_variance.exp() - log_variance - 1.0) / 2.0;
+            (grad.row_mut(row)[unit], grad.row_mut(row)[width + unit]) =
+                (mean, (log_variance.exp() - 1.0) / 2.0);
         }
         let noise: Vec<f32> = (0..rows * width).map(|_| random.sample(StandardNormal)).collect();
-        (tape.gaussian(belief, noise), divergence)
+        (tape.gaussian(posterior, noise), divergence)
     }
 }
 
@@ -95,8 +96,8 @@ impl Course for InductionCourse<'_> {
         let words = |&example: &usize| &self.text.sentences[example].1.words[..];
         let drawn = self
             .network
-            .believe(tape, examples.iter().map(words))
-            .map(|belief| Self::draw(tape, &belief, random));
+            .infer_posterior(tape, examples.iter().map(words))
+            .map(|posterior| Self::draw(tape, &posterior, random));
         let nodes = self.network.scores(tape, drawn.as_ref().map(|(vectors, _)| (vectors, examples.len())));
         let (grammars, mut total) = drawn.map_or((1, 0.0), |(_, divergence)| (examples.len(), divergence));
         for (index, sharing) in examples.chunks(examples.len() / grammars).enumerate() {
@@ -114,8 +115,8 @@ impl Course for InductionCourse<'_> {
                 total -= chart.log_total() as f32;
             }
             for (array, node) in nodes.iter().enumerate() {
-                let (scores, slope) = tape.scores(node);
-                pcfg.slope(&counts, array, &mut slope.data_mut()[own(scores)]);
+                let (scores, grad) = tape.scores(node);
+                pcfg.grad(&counts, array, &mut grad.data_mut()[own(scores)]);
             }
         }
         total

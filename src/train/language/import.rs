@@ -47,7 +47,7 @@ fn convert(model: &str, precision: Precision, card: &Card) -> Result<Vec<u8>> {
     weights.store(&network.layout, precision, &mut tensors);
     // These lose the most in eight bits: attention's scores are products of two of its inputs, and the early
     // feed-forward networks make the outlying activations.
-    let layers = network.transformer.halves.as_chunks().0;
+    let layers = network.transformer.sublayers.as_chunks().0;
     let early = layers[..layers.len() / 4].iter().map(|[_, feed]| feed.output);
     for layer in layers.iter().map(|[attention, _]| attention.input).chain(early) {
         let spec = &network.layout[layer.weight];

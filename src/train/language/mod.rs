@@ -83,10 +83,10 @@ impl Course for LanguageCourse<'_> {
             examples.iter().flat_map(|&example| self.network.stretches(&self.lessons[example].1)).collect();
         let (states, rows, pieces) = self.network.encode(tape, &stretches);
         let node = tape.linear(&states, self.network.output, Activation::Identity);
-        let (scores, slope) = tape.scores(&node);
+        let (scores, grad) = tape.scores(&node);
         rows.into_iter()
             .zip(pieces)
-            .map(|(row, piece)| loss::choice(scores.row(row), slope.row_mut(row), piece as usize))
+            .map(|(row, piece)| loss::choice(scores.row(row), grad.row_mut(row), piece as usize))
             .sum()
     }
 }

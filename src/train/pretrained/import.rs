@@ -46,14 +46,14 @@ struct Family {
     outer_norm: &'static str,
     layer: &'static str,
     /// For attention and then the feed-forward network: the norm, the inputs side by side, and the output.
-    halves: [(&'static str, &'static [&'static str], &'static str); 2],
+    sublayers: [(&'static str, &'static [&'static str], &'static str); 2],
 }
 
 const BERT: Family = Family {
     tables: ["word_embeddings", "position_embeddings"],
     outer_norm: "embeddings.LayerNorm",
     layer: "encoder.layer",
-    halves: [
+    sublayers: [
         (
             "attention.output.LayerNorm",
             &["attention.self.query", "attention.self.key", "attention.self.value"],
@@ -64,7 +64,7 @@ const BERT: Family = Family {
 };
 const DISTILBERT: Family = Family {
     layer: "transformer.layer",
-    halves: [
+    sublayers: [
         ("sa_layer_norm", &["attention.q_lin", "attention.k_lin", "attention.v_lin"], "attention.out_lin"),
         ("output_layer_norm", &["ffn.lin1"], "ffn.lin2"),
     ],
@@ -74,7 +74,7 @@ const GPT2: Family = Family {
     tables: ["wte", "wpe"],
     outer_norm: "ln_f",
     layer: "h",
-    halves: [("ln_1", &["attn.c_attn"], "attn.c_proj"), ("ln_2", &["mlp.c_fc"], "mlp.c_proj")],
+    sublayers: [("ln_1", &["attn.c_attn"], "attn.c_proj"), ("ln_2", &["mlp.c_fc"], "mlp.c_proj")],
 };
 
 impl Settings {
@@ -206,24 +206,27 @@ fn positions(arrays: &Arrays, family: &Family, skipped: usize) -> Result<Matrix>
 impl Family {
     /// `parts` are those of our own name for the parameter.
     fn layer_values(&self, arrays: &Arrays, shape: TransformerShape, parts: &[&str]) -> Result<Matrix> {
-        let (half, part, kind) = match *parts {
-            [layer, half, part, kind] => {
-                (2 * layer.parse::<usize>()? + usize::from(half != "attention"), part, kind)
+        let (sublayer, part, kind) = match *parts {
+            [layer, sublayer, part, kind] => {
+                (2 * layer.parse::<usize>()? + usize::from(sublayer != "attention"), part, kind)
             }
             _ => (2 * shape.layers, "norm", parts[parts.len() - 1]),
         };
-        let named = |half: usize, name: &str| format!("{}.{}.{name}", self.layer, half / 2);
-        let (_, inputs, output) = self.halves[half % 2];
+        let named = |sublayer: usize, name: &str| format!("{}.{}.{name}", self.layer, sublayer / 2);
+        let (_, inputs, output) = self.sublayers[sublayer % 2];
         if !matches!(part, "input" | "output") {
-            // What BERT normalises at the end of one half, we normalise at the start of the next.
-            let own = half.checked_sub(usize::from(shape.post_norm)).filter(|&half| half < 2 * shape.layers);
-            let name = own.map_or(self.outer_norm.into(), |half| named(half, self.halves[half % 2].0));
+            // What BERT normalises at the end of one sublayer, we normalise at the start of the next.
+            let own = sublayer
+                .checked_sub(usize::from(shape.post_norm))
+                .filter(|&sublayer| sublayer < 2 * shape.layers);
+            let name = own
+                .map_or(self.outer_norm.into(), |sublayer| named(sublayer, self.sublayers[sublayer % 2].0));
             let [new, old] = if kind == "gain" { ["weight", "gamma"] } else { ["bias", "beta"] };
             return arrays.get(&name, old).or_else(|_| arrays.get(&name, new));
         }
         let names = if part == "input" { inputs } else { &[output] };
         let pieces =
-            names.iter().map(|name| arrays.get(&named(half, name), kind)).collect::<Result<Vec<_>>>()?;
+            names.iter().map(|name| arrays.get(&named(sublayer, name), kind)).collect::<Result<Vec<_>>>()?;
         let values: Vec<f32> = pieces.iter().flat_map(Matrix::data).copied().collect();
         let cols = if kind == "bias" { values.len() } else { pieces[0].cols() };
         ensure!(values.len().is_multiple_of(cols), "its attention's arrays differ in width");

@@ -66,8 +66,8 @@ impl Imported {
             .for_each(|pieces| windows.push(pieces.into_iter().take(self.transformer.shape.window)));
         let output =
             self.transformer.encode(&mut &self.weights, &windows, |rows| spreads.push(Spread::of(rows)));
-        for (half, spread) in self.transformer.halves.iter().zip(spreads) {
-            spread.balance(&mut self.weights, half.norm, half.input);
+        for (sublayer, spread) in self.transformer.sublayers.iter().zip(spreads) {
+            spread.balance(&mut self.weights, sublayer.norm, sublayer.input);
         }
         Spread::of(&output)
     }

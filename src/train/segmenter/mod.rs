@@ -54,7 +54,7 @@ struct Paragraph<'a> {
     teaches_all_cuts: bool,
 }
 
-/// Text with the right verdict on each of its units.
+/// Text with the right boundary on each of its units.
 #[derive(Default)]
 struct Marked {
     units: Units,
@@ -228,18 +228,18 @@ impl Course for SegmenterCourse<'_> {
             .input(marked.units.passage(0..marked.cuts.len()), || self.config.schedule.hide(random));
         let rows = self.network.encoder.encode(tape, &input);
         let node = self.network.score(tape, &rows);
-        let (scores, slope) = tape.scores(&node);
+        let (scores, grad) = tape.scores(&node);
         let mut total = 0.0;
         for (row, unit) in marked.units.list.iter().enumerate() {
             let scores = scores.row(row);
-            let slope = slope.row_mut(row);
+            let grad = grad.row_mut(row);
             if let Some(cut) = marked.cuts[row] {
-                total += loss::choice(&scores[CUTS], &mut slope[CUTS], cut as usize);
+                total += loss::choice(&scores[CUTS], &mut grad[CUTS], cut as usize);
             }
             if unit.gap != Gap::Break {
                 total += loss::decisions(
                     &scores[SENTENCE_END..],
-                    &mut slope[SENTENCE_END..],
+                    &mut grad[SENTENCE_END..],
                     marked.sentence_ends[row].then_some(0),
                 );
             }

@@ -9,7 +9,7 @@ use search::{Search, Step};
 use super::relations::{ROOT, has_clash};
 use super::{Encoded, Parser, Task};
 use crate::decode::transitions::{self, lifting, oracle};
-use crate::doc::{DependencyReading, Layer, Sentence, Text};
+use crate::doc::{DependencyParse, Layer, Sentence, Text};
 
 impl TransitionHead {
     pub(super) fn beam(&self, task: &Task) -> usize {
@@ -59,23 +59,22 @@ impl Parser {
                     .for_each(|(shown, step)| shown.prob = Some(step.log_prob.exp()));
                 sentence.trace = Some(Box::new(trace));
             }
-            let mut readings = Vec::<DependencyReading>::new();
+            let mut parses = Vec::<DependencyParse>::new();
             for steps in derivations.take(task.k.map_or(1, |_| usize::MAX)) {
-                let reading = self.reading(&steps, words, head.shape.pseudo_projective && !task.projective);
+                let parse = self.parse(&steps, words, head.shape.pseudo_projective && !task.projective);
                 // Several orders of actions can build one tree.
-                if readings.iter().all(|known| known.heads != reading.heads) {
-                    readings.push(reading);
+                if parses.iter().all(|known| known.heads != parse.heads) {
+                    parses.push(parse);
                 }
             }
-            let heads = task.kept_heads(sentence).unwrap_or_else(|| readings[0].heads.clone());
+            let heads = task.kept_heads(sentence).unwrap_or_else(|| parses[0].heads.clone());
             if task.wants(Layer::Dependency) {
-                for ((word, &head), deprel) in sentence.words.iter_mut().zip(&heads).zip(&readings[0].deprels)
-                {
+                for ((word, &head), deprel) in sentence.words.iter_mut().zip(&heads).zip(&parses[0].deprels) {
                     (word.head, word.deprel) = (Some(head), Some(deprel.clone()));
                 }
                 if let Some(k) = task.k {
-                    readings.truncate(k.get());
-                    sentence.alternatives.get_or_insert_default().dependency = Some(readings);
+                    parses.truncate(k.get());
+                    sentence.alternatives.get_or_insert_default().dependency = Some(parses);
                 }
             }
             Some(heads)
@@ -95,7 +94,7 @@ impl Parser {
         (heads, relations, names)
     }
 
-    fn reading(&self, steps: &[Step], words: usize, lowers: bool) -> DependencyReading {
+    fn parse(&self, steps: &[Step], words: usize, lowers: bool) -> DependencyParse {
         let (mut heads, relations, mut deprels) = self.arcs(steps, words);
         if lowers {
             let mut lowered = heads.clone();
@@ -105,10 +104,6 @@ impl Parser {
             }
         }
         deprels.iter_mut().for_each(|deprel| deprel.truncate(lifting::plain(deprel).len()));
-        DependencyReading {
-            heads,
-            deprels,
-            log_prob: steps.iter().map(|step| f64::from(step.log_prob)).sum(),
-        }
+        DependencyParse { heads, deprels, log_prob: steps.iter().map(|step| f64::from(step.log_prob)).sum() }
     }
 }

@@ -22,14 +22,14 @@ const FIRST_TASKS: usize = 8;
 
 /// Tasks run in the order of their arrival. A caller keeps only [`Self::window`] of them waiting, so
 /// callers take turns, however large their jobs.
-pub struct Lane {
+pub struct WorkerPool {
     /// For first tasks and for later ones. The threads choose between them at random.
     queues: Option<[Sender<Work>; 2]>,
     threads: usize,
     first_tasks_left: AtomicUsize,
 }
 
-impl Lane {
+impl WorkerPool {
     /// Runs each task at once on the caller's thread: for a job that is one small task already.
     pub fn inline() -> Self {
         Self { queues: None, threads: 1, first_tasks_left: 0.into() }
@@ -112,18 +112,18 @@ mod tests {
 
     #[test]
     fn a_panic_costs_one_task() {
-        let lane = Lane::new("test", NonZeroUsize::MIN).unwrap();
-        assert!(matches!(block_on(lane.run(|| panic!("on purpose"))), Err(EngineError::Panicked)));
-        assert_eq!(block_on(lane.run(|| 7)).unwrap(), 7);
+        let pool = WorkerPool::new("test", NonZeroUsize::MIN).unwrap();
+        assert!(matches!(block_on(pool.run(|| panic!("on purpose"))), Err(EngineError::Panicked)));
+        assert_eq!(block_on(pool.run(|| 7)).unwrap(), 7);
     }
 
     #[test]
     fn a_dropped_task_never_runs() {
-        let lane = Lane::new("test", NonZeroUsize::MIN).unwrap();
+        let pool = WorkerPool::new("test", NonZeroUsize::MIN).unwrap();
         let (release, released) = channel();
         let (report, reports) = channel();
-        let blocker = lane.run(move || released.recv());
-        drop(lane.run(move || report.send("ran")));
+        let blocker = pool.run(move || released.recv());
+        drop(pool.run(move || report.send("ran")));
         release.send(()).unwrap();
         block_on(blocker).unwrap().unwrap();
         assert!(reports.recv().is_err());

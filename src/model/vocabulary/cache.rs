@@ -32,9 +32,9 @@ struct Rows {
 
 /// Threads share it, and take its lock once for many words.
 #[derive(Default)]
-pub struct Memory(RwLock<Rows>);
+pub struct EmbeddingCache(RwLock<Rows>);
 
-impl Memory {
+impl EmbeddingCache {
     /// What `encoder.embed` gives for the positions.
     pub fn embed(
         &self,
