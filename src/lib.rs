@@ -10,10 +10,15 @@ pub mod engine;
 pub mod eval;
 pub mod format;
 pub mod grammar;
+pub mod interrupt;
+pub mod markup;
 pub mod model;
 pub mod nn;
+pub mod search;
 pub mod server;
 mod simd;
+pub mod stage;
+pub mod syntax;
 #[cfg(feature = "train")]
 pub mod train;
 

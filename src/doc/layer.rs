@@ -9,8 +9,7 @@ use utoipa::ToSchema;
 use super::{Sentence, Word};
 
 /// A kind of annotation that a model can give. Sentences and words (`tokens`) come with every other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum, ToSchema)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     Tokens,
     Lemma,
@@ -20,6 +19,9 @@ pub enum Layer {
     Entities,
     Dependency,
     Constituency,
+    Enhanced,
+    /// One that a stage of rules adds to [`Sentence::derived`], by its name.
+    Derived(&'static str),
 }
 
 impl Layer {
@@ -34,6 +36,22 @@ impl Layer {
         Self::Dependency,
         Self::Constituency,
     ];
+
+    /// As requests and replies spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tokens => "tokens",
+            Self::Lemma => "lemma",
+            Self::Upos => "upos",
+            Self::Xpos => "xpos",
+            Self::Feats => "feats",
+            Self::Entities => "entities",
+            Self::Dependency => "dependency",
+            Self::Constituency => "constituency",
+            Self::Enhanced => "enhanced",
+            Self::Derived(name) => name,
+        }
+    }
 }
 
 impl Sentence {
@@ -48,6 +66,8 @@ impl Sentence {
             Layer::Entities => self.entities.is_some(),
             Layer::Dependency => any(|word| word.head.is_some()),
             Layer::Constituency => self.constituents.is_some(),
+            Layer::Enhanced => self.enhanced.is_some(),
+            Layer::Derived(name) => self.derived.contains(name),
         }
     }
 
@@ -56,6 +76,8 @@ impl Sentence {
         match layer {
             Layer::Entities => self.entities = from.entities.take(),
             Layer::Constituency => self.constituents = from.constituents.take(),
+            Layer::Enhanced => self.enhanced = from.enhanced.take(),
+            Layer::Derived(name) => self.derived.remove(name),
             _ => {}
         }
         for (index, word) in self.words.iter_mut().enumerate() {
@@ -67,7 +89,7 @@ impl Sentence {
                 Layer::Xpos => word.xpos = from.xpos.take(),
                 Layer::Feats => word.feats = from.feats.take(),
                 Layer::Dependency => (word.head, word.deprel) = (from.head, from.deprel.take()),
-                Layer::Tokens | Layer::Entities | Layer::Constituency => {}
+                _ => {}
             }
         }
     }
@@ -75,7 +97,13 @@ impl Sentence {
 
 impl fmt::Display for Layer {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(formatter)
+        formatter.write_str(self.name())
+    }
+}
+
+impl Serialize for Layer {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }
 

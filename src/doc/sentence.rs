@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Alternatives, Constituent, Constraint, Likelihood, Trace, TreeFault, check_tree};
+use super::{Constituent, Constraint, Derived, Inference, TreeFault, check_tree};
 
 /// A string that stays off the heap while it is short, as words and labels are.
 pub type Text = compact_str::CompactString;
@@ -24,6 +24,12 @@ pub struct Sentence {
     pub text: String,
     /// Where `text` starts in its document, in the unit that the caller chose.
     pub start: usize,
+    /// The number of its paragraph in the document, from 0.
+    pub paragraph: usize,
+    /// What its markup calls that paragraph.
+    pub block: Option<Block>,
+    /// Whether `text` has more than its tokens and white space, or a token differs from its slice of it.
+    pub has_markup: bool,
     /// CoNLL-U comment lines, each with its `#`.
     pub comments: Vec<String>,
     pub words: Vec<Word>,
@@ -32,12 +38,12 @@ pub struct Sentence {
     /// The phrases below the root, in pre-order. Tags belong to the words.
     pub constituents: Option<Vec<Constituent>>,
     pub entities: Option<Vec<Entity>>,
+    /// The enhanced graph, by dependent and then by head.
+    pub enhanced: Option<Vec<EnhancedArc>>,
+    /// Noun chunks, clauses and the like.
+    pub derived: Derived,
     pub constraints: Vec<Constraint>,
-    pub alternatives: Option<Alternatives>,
-    pub likelihood: Option<Box<Likelihood>>,
-    /// A compound grammar's summary of the sentence.
-    pub latent: Option<Vec<f32>>,
-    pub trace: Option<Box<Trace>>,
+    pub inference: Option<Box<Inference>>,
     pub error: Option<SentenceError>,
 }
 
@@ -71,12 +77,33 @@ pub struct MultiwordToken {
 }
 
 /// A name that spans the words `first..=last`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entity {
     pub label: Text,
     pub first: usize,
     pub last: usize,
     pub prob: Option<f32>,
+    /// That of the caller's term that it is.
+    pub id: Option<Text>,
+}
+
+/// An arc of the enhanced graph, between word ids. Head 0 is the root.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EnhancedArc {
+    pub dependent: usize,
+    pub head: usize,
+    pub deprel: Text,
+}
+
+/// The part that a paragraph plays in Markdown or HTML.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Block {
+    Paragraph,
+    Heading,
+    Item,
+    Cell,
+    Quote,
 }
 
 /// A node of the enhanced graph. It is carried along, never analysed.
@@ -128,6 +155,18 @@ impl Sentence {
         let mut sentence = Self { words, ..Self::default() };
         sentence.rebuild_text();
         sentence
+    }
+
+    pub fn inference_mut(&mut self) -> &mut Inference {
+        self.inference.get_or_insert_default()
+    }
+
+    pub fn latent(&self) -> Option<&[f32]> {
+        self.inference.as_ref()?.latent.as_deref()
+    }
+
+    pub fn likelihood(&self) -> Option<&super::Likelihood> {
+        self.inference.as_ref()?.likelihood.as_ref()
     }
 
     pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {

@@ -47,8 +47,8 @@ impl Job {
         let answer = self.ask_grammar(grammar, sentence, Matching::default(), self.grammar_query())?;
         if self.task.likelihood {
             let log_prob = answer.log_prob.ok_or(answer.reason.clone().unwrap_or_default());
-            sentence.likelihood =
-                Some(Box::new(Likelihood { log_prob, words: sentence.words.len(), surprisals: None }));
+            sentence.inference_mut().likelihood =
+                Some(Likelihood { log_prob, words: sentence.words.len(), surprisals: None });
         }
         if self.grammar_query().parses == 0 {
             return Ok(());
@@ -79,7 +79,8 @@ impl Job {
                     log_prob: parse.log_prob,
                 }
             });
-            sentence.alternatives.get_or_insert_default().constituency = Some(readings.collect());
+            sentence.inference_mut().alternatives.get_or_insert_default().constituency =
+                Some(readings.collect());
         }
         Ok(())
     }

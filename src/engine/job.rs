@@ -106,7 +106,20 @@ impl Job {
             let cause = format!("an abbreviation is one word of at most {} bytes", Abbreviations::MAX_BYTES);
             return Err(EngineError::invalid(format!("abbreviations[{index}]"), cause));
         }
-        let task = Task { layers, keep, projective, confidence, k, likelihood, decoder, latent, beam, trace };
+        let task = Task {
+            layers,
+            keep,
+            projective,
+            confidence,
+            k,
+            likelihood,
+            decoder,
+            latent,
+            beam,
+            trace,
+            offsets,
+            language: model.card.language.as_str().into(),
+        };
         let abbreviations = Abbreviations::new(&abbreviations);
         Ok(Arc::new(Self {
             name,
@@ -123,7 +136,7 @@ impl Job {
     }
 
     /// The time that a sentence takes, in words of ordinary text.
-    pub(super) fn cost(&self, Size { words, bytes }: Size) -> usize {
+    pub(super) fn cost(&self, Size { words, bytes, .. }: Size) -> usize {
         if let Extra::ForEachWord(cost) = self.extra {
             return words * cost;
         } else if self.extra == Extra::TreeScores {
@@ -132,7 +145,8 @@ impl Job {
             let with_sums = Task { confidence: true, ..Task::default() };
             return words
                 + network.map_or(0, |network| {
-                    network.cost(Size { words: summed.isqrt(), bytes }, &with_sums) + summed / 16
+                    network.cost(Size { words: summed.isqrt(), bytes, constraints: 0 }, &with_sums)
+                        + summed / 16
                 });
         } else if let Some(grammar) = &self.grammar {
             let query = if let Extra::Grammar(query) = self.extra { query } else { self.grammar_query() };
@@ -146,7 +160,9 @@ impl Job {
         }
         let annotator = self.model.annotator.as_ref().filter(|_| self.task.goes_beyond_words());
         annotator
-            .map_or(0, |annotator| annotator.cost(Size { words: words.min(MAX_WORDS), bytes }, &self.task))
+            .map_or(0, |annotator| {
+                annotator.cost(Size { words: words.min(MAX_WORDS), bytes, constraints: 0 }, &self.task)
+            })
             .max(words)
     }
 

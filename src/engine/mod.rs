@@ -4,6 +4,7 @@
 mod constraints;
 mod grammars;
 mod job;
+mod layers;
 mod models;
 mod options;
 mod oracle;

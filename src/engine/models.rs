@@ -17,10 +17,6 @@ pub const DEFAULT_SCORER: &str = "en-lm";
 
 /// File names and their contents.
 type Embedded = [(&'static str, &'static [u8])];
-const MODELS: &Embedded = &[
-    ("en.model", include_bytes!("../../models/en.model")),
-    ("en-lm.model", include_bytes!("../../models/en-lm.model")),
-];
 const GRAMMARS: &Embedded = &[
     ("arithmetic.cfg", include_bytes!("../../grammars/arithmetic.cfg")),
     ("orders.pcfg", include_bytes!("../../grammars/orders.pcfg")),
@@ -99,7 +95,7 @@ impl Models {
         grammars: Option<&Path>,
         only: Option<&str>,
     ) -> Result<Self, LoadError> {
-        let mut files = list(models, &["model"], MODELS)?;
+        let mut files = list(models, &["model"], treeline_models::MODELS)?;
         for (name, file) in list(grammars, &["cfg", "pcfg", "grammar"], GRAMMARS)? {
             if let Some(other) = files.insert(name, file) {
                 return Err(other.fault("a model and a grammar have this name; rename one"));
@@ -136,7 +132,7 @@ impl Models {
         } else {
             let (tensors, card) = Tensors::open_stored(&bytes)?;
             // An induced grammar is a network, and is served as one.
-            if has_extension(&file.path, "model") || Model::is_in(&tensors) {
+            if !has_extension(&file.path, "grammar") || Model::is_in(&tensors) {
                 let spare = self.models.get(DEFAULT_MODEL).map(|model| &model.segmenter);
                 self.models.insert(name, Arc::new(Model::from_tensors(&tensors, card, spare)?));
                 return Ok(());

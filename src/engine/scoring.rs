@@ -111,8 +111,8 @@ fn likelihoods(
     let of = |sentence: Sentence| {
         let cause = sentence.error.map_or_else(String::new, |error| error.detail);
         sentence
-            .likelihood
-            .map(|likelihood| *likelihood)
+            .inference
+            .and_then(|inference| inference.likelihood)
             .ok_or_else(|| EngineError::invalid("model", format!("it cannot score a sentence: {cause}")))
     };
     predict_all(pool, job, sources)?.into_iter().map(of).collect()

@@ -57,6 +57,7 @@ pub(super) fn add_tag(entities: &mut Vec<Entity>, open: &mut bool, id: usize, (k
     match entities.last_mut().filter(|entity| *open && entity.label == label) {
         Some(entity) if matches!(kind, 'I' | 'E') => entity.last = id,
         _ => entities.extend((kind != 'O').then(|| Entity {
+            id: None,
             label: label.into(),
             first: id,
             last: id,

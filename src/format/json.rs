@@ -26,8 +26,18 @@ pub struct Document<'a> {
 #[derive(Serialize, ToSchema)]
 pub struct Sentence<'a> {
     pub text: &'a str,
+    /// The text as it was analysed, where it has markup inside it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    norm: Option<String>,
     pub start: usize,
     pub end: usize,
+    /// The number of its paragraph in the document, from 0.
+    paragraph: usize,
+    /// With markup: the part that the paragraph plays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    block: Option<doc::Block>,
     pub words: Vec<Word<'a>>,
     multiword_tokens: Vec<MultiwordToken<'a>>,
     /// The phrase tree, with round brackets in words written `-LRB-` and `-RRB-`.
@@ -41,6 +51,9 @@ pub struct Sentence<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     entities: Option<Vec<Entity<'a>>>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    derived: &'a doc::Derived,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     alternatives: Option<Alternatives<'a>>,
@@ -66,6 +79,10 @@ pub struct Word<'a> {
     /// From 1 in each sentence.
     id: usize,
     text: &'a str,
+    /// The word as it was analysed, where that is not its slice of the document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    norm: Option<&'a str>,
     start: usize,
     end: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -90,6 +107,10 @@ pub struct Word<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     deprel: Option<&'a str>,
+    /// With the `enhanced` layer: its heads in that graph.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    deps: Option<Vec<EnhancedHead<'a>>>,
     /// With `confidence`: the probability that the tag is right, and likewise the head and the relation.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -100,6 +121,12 @@ pub struct Word<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     deprel_prob: Option<f32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct EnhancedHead<'a> {
+    head: usize,
+    deprel: &'a str,
 }
 
 /// One written token that stands for the words `first` to `last`, as `wasn't` does for `was` and `n't`.
@@ -137,9 +164,17 @@ struct Constituent<'a> {
 /// A name over the words `first` to `last`.
 #[derive(Serialize, ToSchema)]
 struct Entity<'a> {
-    /// For English, `PER`, `LOC` or `ORG`.
+    /// Such as `PER`, `LOC` or `ORG`.
     label: &'a str,
+    /// That of the term that it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    id: Option<&'a str>,
     text: &'a str,
+    /// The text as it was analysed, where it has markup inside it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    norm: Option<String>,
     first: usize,
     last: usize,
     start: usize,
@@ -191,6 +226,8 @@ impl<'a> Sentence<'a> {
         let word = |(id, word): (usize, &'a doc::Word)| Word {
             id,
             text: &word.form,
+            norm: None,
+            deps: sentence.enhanced.as_ref().map(|_| Vec::new()),
             start: offset(word.span.start),
             end: offset(word.span.end),
             lemma: word.lemma.as_deref(),
@@ -203,9 +240,16 @@ impl<'a> Sentence<'a> {
             head_prob: word.head_prob,
             deprel_prob: word.deprel_prob,
         };
-        let words: Vec<Word> = (1..).zip(&sentence.words).map(word).collect();
+        let mut words: Vec<Word> = (1..).zip(&sentence.words).map(word).collect();
+        for doc::EnhancedArc { dependent, head, deprel } in sentence.enhanced.iter().flatten() {
+            words[dependent - 1].deps.get_or_insert_default().push(EnhancedHead { head: *head, deprel });
+        }
+        if sentence.has_markup {
+            show_slices(&mut words, sentence);
+        }
+        let inference = sentence.inference.as_deref();
         let token = |token: &'a doc::MultiwordToken| MultiwordToken {
-            text: &token.form,
+            text: &sentence.text[token.span.clone()],
             first: token.first,
             last: token.last,
             start: offset(token.span.start),
@@ -224,7 +268,9 @@ impl<'a> Sentence<'a> {
                     prob,
                 }
             };
-        let entity = |&doc::Entity { ref label, first, last, prob }: &'a doc::Entity| Entity {
+        let entity = |&doc::Entity { ref label, first, last, prob, ref id }: &'a doc::Entity| Entity {
+            id: id.as_deref(),
+            norm: sentence.norm(first, last),
             label,
             text: &sentence.text[sentence.span_of(first, last)],
             first,
@@ -236,20 +282,38 @@ impl<'a> Sentence<'a> {
         Self {
             entities: sentence.entities.as_ref().map(|entities| entities.iter().map(entity).collect()),
             text: &sentence.text,
+            norm: sentence.norm(1, words.len()),
+            paragraph: sentence.paragraph,
+            block: sentence.block,
+            derived: &sentence.derived,
             start: sentence.start,
             end: offset(sentence.text.len()),
             multiword_tokens: sentence.multiword_tokens.iter().map(token).collect(),
             brackets: sentence.constituents.is_some().then(|| brackets::to_string(sentence)),
             constituents: sentence.constituents.as_ref().map(|phrases| phrases.iter().map(phrase).collect()),
-            alternatives: sentence
-                .alternatives
-                .as_ref()
-                .map(|readings| Alternatives::new(readings, sentence)),
-            latent: sentence.latent.as_deref(),
-            trace: sentence.trace.as_deref(),
+            alternatives: inference
+                .and_then(|inference| inference.alternatives.as_ref())
+                .map(|parses| Alternatives::new(parses, sentence)),
+            latent: inference.and_then(|inference| inference.latent.as_deref()),
+            trace: inference.and_then(|inference| inference.trace.as_ref()),
             projective: None,
             error: sentence.error.as_ref().map(Into::into),
             words,
+        }
+    }
+}
+
+/// Where markup makes a word differ from its slice, `text` is the slice and `norm` the word.
+fn show_slices<'a>(words: &mut [Word<'a>], sentence: &'a doc::Sentence) {
+    for token in sentence.tokens() {
+        let own = &sentence.words[token.words.clone()];
+        // The words of `do`, which are `de` and `o`, have no slices of their own.
+        let has_slice = |word: &doc::Word| own.len() == 1 || word.span != token.span;
+        for (shown, word) in
+            words[token.words.clone()].iter_mut().zip(own).filter(|(_, word)| has_slice(word))
+        {
+            shown.text = &sentence.text[word.span.clone()];
+            shown.norm = Some(word.form.as_str()).filter(|form| *form != shown.text);
         }
     }
 }
@@ -261,30 +325,27 @@ impl<'a> From<&'a doc::SentenceError> for SentenceError<'a> {
 }
 
 impl<'a> Alternatives<'a> {
-    fn new(readings: &'a doc::Alternatives, sentence: &doc::Sentence) -> Self {
-        let dependency = |reading: &'a doc::DependencyParse| DependencyReading {
-            heads: &reading.heads,
-            deprels: reading.deprels.iter().map(|deprel| deprel.as_str()).collect(),
-            log_prob: reading.log_prob,
+    fn new(parses: &'a doc::Alternatives, sentence: &doc::Sentence) -> Self {
+        let dependency = |parse: &'a doc::DependencyParse| DependencyReading {
+            heads: &parse.heads,
+            deprels: parse.deprels.iter().map(|deprel| deprel.as_str()).collect(),
+            log_prob: parse.log_prob,
         };
         let mut tree = doc::Sentence { words: sentence.words.clone(), ..doc::Sentence::default() };
-        let constituency = |reading: &doc::PhraseParse| {
-            tree.constituents = Some(reading.constituents.clone());
+        let constituency = |parse: &doc::PhraseParse| {
+            tree.constituents = Some(parse.constituents.clone());
             tree.words
                 .iter_mut()
-                .zip(reading.tags.iter().flatten())
+                .zip(parse.tags.iter().flatten())
                 .for_each(|(word, tag)| word.xpos = Some(tag.clone()));
-            Parse { brackets: brackets::to_string(&tree), log_prob: reading.log_prob }
+            Parse { brackets: brackets::to_string(&tree), log_prob: parse.log_prob }
         };
         Self {
-            dependency: readings
-                .dependency
-                .as_ref()
-                .map(|readings| readings.iter().map(dependency).collect()),
-            constituency: readings
+            dependency: parses.dependency.as_ref().map(|parses| parses.iter().map(dependency).collect()),
+            constituency: parses
                 .constituency
                 .as_ref()
-                .map(|readings| readings.iter().map(constituency).collect()),
+                .map(|parses| parses.iter().map(constituency).collect()),
         }
     }
 }

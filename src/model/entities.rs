@@ -68,6 +68,7 @@ impl EntityScores {
                 match entities.last_mut().filter(|_| goes_on(tag)) {
                     Some(entity) => entity.last = id,
                     None => entities.push(Entity {
+                        id: None,
                         label: kinds[tag / 2].clone(),
                         first: id,
                         last: id,

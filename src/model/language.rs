@@ -204,12 +204,12 @@ impl Annotator for LanguageModel {
                 let share = |piece: usize| word.end.min(piece as f32 + 1.0) - word.start.max(piece as f32);
                 (word.start as usize..word.end.ceil() as usize).map(|piece| own[piece] * share(piece)).sum()
             };
-            sentence.likelihood =
-                Some(Box::new(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect())));
+            sentence.inference_mut().likelihood =
+                Some(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect()));
         }
     }
 
-    fn cost(&self, Size { words, bytes }: Size, _: &Task) -> usize {
+    fn cost(&self, Size { words, bytes, .. }: Size, _: &Task) -> usize {
         words.max(bytes.min(MAX_SENTENCE_BYTES) / 4) * self.network.layout.effort()
     }
 }

@@ -1,6 +1,7 @@
 //! A model: a segmenter and an annotator of some kind, with the card that describes them.
 
 mod annotator;
+pub mod detector;
 pub mod entities;
 pub mod induced;
 pub mod language;
@@ -12,7 +13,8 @@ pub mod vocabulary;
 
 use std::sync::Arc;
 
-pub use annotator::{Ability, Annotator, Decoder, Size, Task};
+pub use crate::stage::{Ability, Decoder, Size, Task};
+pub use annotator::Annotator;
 use segmenter::Segmenter;
 use taggers::{Tagger, crf, hmm};
 use vocabulary::Pieces;

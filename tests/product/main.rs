@@ -6,17 +6,25 @@ mod command_line;
 #[cfg(feature = "train")]
 mod distillation;
 mod entities;
+mod fine_tuning;
 mod grammars;
+mod hard_cases;
 mod hard_inputs;
 mod induction;
 mod inference;
+mod languages;
+mod layers;
 mod limits;
+mod markup;
 mod operations;
+mod readers;
 mod requests;
 mod scoring;
+mod search;
 mod shipped;
 mod support;
 mod taggers;
+mod terms;
 #[cfg(feature = "train")]
 mod training;
 mod transitions;

@@ -153,7 +153,7 @@ pub fn score_unlabelled(
     let agreement: Vec<f64> = pairs.map(|[a, b]| row("", &seeds[a], &seeds[b]).sentence_f1[4]).collect();
     let scored = system
         .iter()
-        .filter_map(|tree| tree.likelihood.as_ref())
+        .filter_map(|tree| tree.likelihood())
         .filter_map(|likelihood| Some((*likelihood.log_prob.as_ref().ok()?, likelihood.words + 1)));
     Ok(Unlabelled {
         rows: [row("System", &gold, &own)].into_iter().chain(each).chain(baselines(&gold)).collect(),

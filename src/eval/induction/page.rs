@@ -55,7 +55,7 @@ pub fn page(
     let gold = comparable(gold, gold)?;
     let name = escape(name);
     let vectors = vectors::of_sentences(&system);
-    let vector = match system.iter().all(|tree| tree.latent.is_some()) {
+    let vector = match system.iter().all(|tree| tree.latent().is_some()) {
         true => "A sentence's vector is the mean of its latent vector.",
         false => "This grammar has no latent vector, so a sentence's vector counts the symbols in its tree.",
     };

@@ -11,7 +11,7 @@ const SHOWN: usize = 5;
 
 /// A compound grammar's latent vectors. For any other, how often each symbol is in each tree, less its mean.
 pub fn of_sentences(trees: &[Sentence]) -> Vec<Vec<f32>> {
-    if let Some(latent) = trees.iter().map(|tree| tree.latent.clone()).collect() {
+    if let Some(latent) = trees.iter().map(|tree| tree.latent().map(<[f32]>::to_vec)).collect() {
         return latent;
     }
     let mut columns: BTreeMap<&str, Vec<f32>> = BTreeMap::new();

@@ -195,11 +195,11 @@ impl Annotator for Induced {
                 self.add_tree(sentence, &seen, task);
             }
             if task.likelihood {
-                sentence.likelihood = Some(Box::new(Likelihood {
+                sentence.inference_mut().likelihood = Some(Likelihood {
                     log_prob: self.log_prob(&seen, None),
                     words: seen.words.len(),
                     surprisals: None,
-                }));
+                });
             }
             // Without words, the posterior is the prior.
             let mean = || {
@@ -209,7 +209,9 @@ impl Annotator for Induced {
                     std::mem::take(&mut self.seeds[0].posterior(&seen.words)[0])
                 }
             };
-            sentence.latent = task.latent.then(mean);
+            if task.latent {
+                sentence.inference_mut().latent = Some(mean());
+            }
         }
     }
 

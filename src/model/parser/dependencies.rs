@@ -273,7 +273,7 @@ impl<'a> Arcs<'a> {
                 deprels: self.deprels(tree).collect(),
                 log_prob: (tree.score - total).min(0.0),
             };
-            sentence.alternatives.get_or_insert_default().dependency =
+            sentence.inference_mut().alternatives.get_or_insert_default().dependency =
                 Some(ranked.iter().take(k.get()).map(parse).collect());
         }
     }

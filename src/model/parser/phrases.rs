@@ -192,7 +192,7 @@ impl<'a> Phrases<'a> {
                 tags: None,
                 log_prob: Some((score - total).min(0.0)),
             };
-            sentence.alternatives.get_or_insert_default().constituency =
+            sentence.inference_mut().alternatives.get_or_insert_default().constituency =
                 Some(self.spans.ranked(k.get()).into_iter().map(parse).collect());
         }
     }

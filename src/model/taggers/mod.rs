@@ -112,7 +112,7 @@ impl<S: Scorer> Annotator for Tagger<S> {
                     Chain::new(&self.0.emissions(0, &features), self.0.transitions(0)).prefix_totals();
                 let surprisals =
                     [0.0].iter().chain(&totals).zip(&totals).map(|(before, after)| (before - after) as f32);
-                sentence.likelihood = Some(Box::new(Likelihood::from_surprisals(surprisals.collect())));
+                sentence.inference_mut().likelihood = Some(Likelihood::from_surprisals(surprisals.collect()));
             }
         }
     }

@@ -65,8 +65,7 @@ fn plan(app: &App, PairsRequest { model, pairs }: PairsRequest) -> Result<Plan, 
     let sources = pair_sources(pairs.into_iter().map(|pair| [pair.good, pair.bad]))?;
     whole_documents(app, &job, sources, move |analysed| {
         let sentences = analysed.documents.iter().flat_map(|document| &document.sentences);
-        let scores: Vec<&Likelihood> =
-            sentences.filter_map(|sentence| sentence.likelihood.as_deref()).collect();
+        let scores: Vec<&Likelihood> = sentences.filter_map(|sentence| sentence.likelihood()).collect();
         let scored = scores.as_chunks().0.iter().map(|[good, bad]| ScoredPair {
             good: (&good.log_prob).into(),
             bad: (&bad.log_prob).into(),

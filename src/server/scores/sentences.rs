@@ -115,7 +115,7 @@ fn plan(app: &App, mut request: ScoreRequest) -> Result<Plan, Problem> {
     let frame = Scores { model: &model, documents: Vec::new() };
     sentence_by_sentence(app, &job, sources, &frame, move |out, job, index, sentence| {
         let of_tree = of_trees.then(|| score_tree(job, sentence, trees.get(index))).transpose();
-        let likelihood = sentence.likelihood.as_deref();
+        let likelihood = sentence.likelihood();
         let tree_score = of_tree.as_ref().ok().and_then(Option::as_ref);
         let probability =
             tree_score.or(likelihood.map(|likelihood| &likelihood.log_prob)).map(Probability::from);

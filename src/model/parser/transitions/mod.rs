@@ -57,7 +57,7 @@ impl Parser {
                     .iter_mut()
                     .zip(steps)
                     .for_each(|(shown, step)| shown.prob = Some(step.log_prob.exp()));
-                sentence.trace = Some(Box::new(trace));
+                sentence.inference_mut().trace = Some(trace);
             }
             let mut parses = Vec::<DependencyParse>::new();
             for steps in derivations.take(task.k.map_or(1, |_| usize::MAX)) {
@@ -74,7 +74,7 @@ impl Parser {
                 }
                 if let Some(k) = task.k {
                     parses.truncate(k.get());
-                    sentence.alternatives.get_or_insert_default().dependency = Some(parses);
+                    sentence.inference_mut().alternatives.get_or_insert_default().dependency = Some(parses);
                 }
             }
             Some(heads)

@@ -1,6 +1,6 @@
-//! What a caller rules in or out, and the other ways to read a sentence.
+//! What a caller rules in or out.
 
-use super::{Constituent, Text};
+use super::Text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constraint {
@@ -42,27 +42,4 @@ impl Constraint {
         let Target::Phrase { first, last, label } = &self.target else { return true };
         gaps != [first - 1, *last] || label.as_ref().is_none_or(|label| chain.contains(label)) != self.forbid
     }
-}
-
-/// The likeliest trees of each kind that was asked for, in order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Alternatives {
-    pub dependency: Option<Vec<DependencyParse>>,
-    pub constituency: Option<Vec<PhraseParse>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct DependencyParse {
-    pub heads: Vec<usize>,
-    pub deprels: Vec<Text>,
-    pub log_prob: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct PhraseParse {
-    pub constituents: Vec<Constituent>,
-    /// Each word's tag, where the reading has its own.
-    pub tags: Option<Vec<Text>>,
-    /// A grammar without probabilities has none.
-    pub log_prob: Option<f64>,
 }

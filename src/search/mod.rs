@@ -1,0 +1,1 @@
+//! Patterns over trees: Tregex for phrases, and Semgrex for dependencies.
