@@ -1,6 +1,7 @@
 //! Tags, lemmas and both trees of sentences whose words are known, from one pass of one encoder.
 
 mod dependencies;
+mod english;
 mod labeller;
 mod lemmas;
 mod network;
@@ -95,7 +96,7 @@ impl Parser {
     }
 
     fn encode<'a>(&self, sentences: impl Iterator<Item = &'a Sentence>) -> Encoded {
-        let passage = passage(sentences.map(|sentence| &sentence.words[..]));
+        let passage = self.network.passage(sentences.map(|sentence| &sentence.words[..]));
         let sequences = passage.sequences.clone();
         Encoded {
             rows: self.network.vocabulary.encode(&self.network.encoder, &self.weights, passage),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::transitions::{TransitionHead, TransitionShape};
-use super::{Edit, RelationKind};
+use super::{Edit, RelationKind, english};
 use crate::decode::Scores;
 use crate::doc::{Text, Word};
 use crate::model::entities::{self, EntityScores};
@@ -18,6 +18,7 @@ use crate::nn::{
 use crate::simd::LANES;
 
 pub const NAME: &str = "parser";
+const ENGLISH_CLITICS: &str = "parser.english_clitics";
 
 /// An empty set means that the model lacks the layer.
 #[derive(Default, Serialize, Deserialize)]
@@ -68,6 +69,8 @@ pub struct Network {
     pub labels: Labels,
     pub vocabulary: Vocabulary,
     pub encoder: Encoder,
+    /// Whether a transformer reads `n't` and `'s` as touching the word before.
+    english_clitics: bool,
     words: Option<Linear>,
     entity_transitions: Option<Param>,
     pub dependencies: Option<DependencyHeads>,
@@ -91,27 +94,26 @@ pub struct PhraseHeads {
 
 /// The root, then the words. Given words have no spacing, so it is guessed for all alike.
 pub fn positions(words: &[Word]) -> impl Iterator<Item = Position<'_>> {
-    let words = words.iter().map(|word| {
-        let form = word.form.as_str();
-        let clitic = form
-            .strip_prefix(['n', 'N'])
-            .unwrap_or(form)
-            .strip_prefix(['\'', '’'])
-            .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        Position {
-            form,
-            context: 0,
-            attached: clitic || form.starts_with(['.', ',', ';', ':', '!', '?', '%', ')']),
-        }
+    let words = words.iter().map(|word| Position {
+        form: &word.form,
+        context: 0,
+        attached: word.form.starts_with(['.', ',', ';', ':', '!', '?', '%', ')']),
     });
     std::iter::once(Position { form: "", context: 1, attached: false }).chain(words)
 }
 
 pub fn passage<'a>(sentences: impl Iterator<Item = &'a [Word]>) -> Passage<'a> {
+    join(sentences, true)
+}
+
+fn join<'a>(sentences: impl Iterator<Item = &'a [Word]>, english_clitics: bool) -> Passage<'a> {
     let mut passage = Passage::default();
     for words in sentences {
         passage.sequences.push(words.len() + 1);
         passage.positions.extend(positions(words));
+    }
+    for position in passage.positions.iter_mut().filter(|_| english_clitics) {
+        position.attached |= english::is_clitic(position.form);
     }
     passage
 }
@@ -129,6 +131,11 @@ pub fn square(scores: &Matrix, rows: Range<usize>, temperature: f32) -> Scores {
 }
 
 impl Network {
+    /// Goes before training, since it decides how the network reads its words.
+    pub fn store_language(language: &str, tensors: &mut Tensors) {
+        tensors.insert_json(ENGLISH_CLITICS, &(language.split(['-', '_']).next() == Some("en")));
+    }
+
     pub fn load(tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
         let Header { encoder: shape, head_width, labels, transitions } = tensors.json(NAME)?;
         transitions
@@ -164,7 +171,11 @@ impl Network {
         let tags = entities::tag_count(&labels.entities);
         let entity_transitions =
             (tags > 0).then(|| layout.param("parser.entities", [tags; 2], Role::Small, Init::Constant(0.0)));
+        // A file that does not say was trained with them.
+        let english_clitics =
+            tensors.shape(ENGLISH_CLITICS).map_or(Ok(true), |_| tensors.json(ENGLISH_CLITICS))?;
         Ok(Self {
+            english_clitics,
             layout,
             labels,
             vocabulary,
@@ -175,6 +186,10 @@ impl Network {
             transitions,
             phrases,
         })
+    }
+
+    pub fn passage<'a>(&self, sentences: impl Iterator<Item = &'a [Word]>) -> Passage<'a> {
+        join(sentences, self.english_clitics)
     }
 
     /// Scores laid out as [`Labels::word_columns`].
