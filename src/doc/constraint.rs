@@ -12,18 +12,47 @@ pub struct Constraint {
 /// A field that is `None` matches anything.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
-    Tag { word: usize, upos: Text },
-    Arc { word: usize, head: Option<usize>, deprel: Option<Text> },
-    Phrase { first: usize, last: usize, label: Option<Text> },
+    Tag {
+        word: usize,
+        upos: Text,
+    },
+    Arc {
+        word: usize,
+        head: Option<usize>,
+        deprel: Option<Text>,
+    },
+    Phrase {
+        first: usize,
+        last: usize,
+        label: Option<Text>,
+    },
+    /// A term's. The model need not know the label. Of two that overlap, the one that starts first holds.
+    Entity {
+        first: usize,
+        last: usize,
+        label: Text,
+        id: Option<Text>,
+    },
+    /// A term's.
+    Lemma {
+        word: usize,
+        lemma: Text,
+    },
 }
 
 impl Constraint {
     /// The highest word id that it names.
     pub fn last_word(&self) -> usize {
         match self.target {
-            Target::Tag { word, .. } | Target::Phrase { last: word, .. } => word,
+            Target::Tag { word, .. } | Target::Lemma { word, .. } => word,
+            Target::Phrase { last, .. } | Target::Entity { last, .. } => last,
             Target::Arc { word, head, .. } => word.max(head.unwrap_or(0)),
         }
+    }
+
+    /// Only these make decoding dearer, and shorten the longest sentence.
+    pub fn is_on_a_tree(&self) -> bool {
+        matches!(self.target, Target::Arc { .. } | Target::Phrase { .. })
     }
 
     pub fn allows_tag(&self, id: usize, tag: &str) -> bool {
