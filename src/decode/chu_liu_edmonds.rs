@@ -4,7 +4,7 @@
 //! That equals an infinite penalty on root arcs, so the tree has as few as the scores allow, and is the
 //! best of those.
 
-use super::{FORBIDDEN, Scores};
+use super::{FORBIDDEN, Pace, Scores};
 use crate::doc::depths;
 use crate::simd::{self, vectorized};
 
@@ -79,6 +79,7 @@ impl Contraction {
     #[inline(always)]
     fn run(mut self) -> Option<Vec<usize>> {
         let mut path = Vec::new();
+        let mut pace = Pace::default();
         for word in 1..self.outermost.len() {
             let mut node = self.outermost[word];
             while !self.nodes[node].reaches_root {
@@ -87,6 +88,7 @@ impl Contraction {
                     node = self.contract(&path[start..]);
                     path.truncate(start);
                 }
+                pace.advance(self.outermost.len());
                 path.push(node);
                 let head = self.choose_arc(node)?;
                 node = self.outermost[head];

@@ -5,7 +5,7 @@
 
 use super::ranked::{Forest, derivations};
 use super::semiring::{Best, Semiring, Terms, Total};
-use super::{FORBIDDEN, Marginals};
+use super::{FORBIDDEN, Marginals, Pace};
 use crate::simd::vectorized;
 
 const NARROW: usize = 8;
@@ -48,6 +48,11 @@ pub struct Step {
 }
 
 impl Step {
+    #[inline(always)]
+    fn work(&self) -> usize {
+        (self.width + NARROW) * (self.terms[0].count + self.terms[1].count + 1)
+    }
+
     /// The two cells of one term of the cell `lane` places into the step.
     #[inline(always)]
     fn factors(&self, products: &Products, term: usize, lane: usize) -> [usize; 2] {
@@ -144,8 +149,10 @@ impl Circuit {
 
     fn evaluate<S: Semiring>(&mut self) -> Option<f64> {
         let cells = &mut self.cells[..];
+        let mut pace = Pace::default();
         vectorized!({
             for step in &self.steps {
+                pace.advance(step.work());
                 let mut lane = 0;
                 while lane + WIDE <= step.width {
                     lane += fill::<S, WIDE>(cells, step, lane);
@@ -178,8 +185,10 @@ impl Circuit {
         let mut mass = vec![0.0; self.cells.len()];
         let mut weights = Vec::new();
         mass[self.goal()] = 1.0;
+        let mut pace = Pace::default();
         vectorized!({
             for step in self.steps.iter().rev() {
+                pace.advance(step.work());
                 for lane in (0..step.width).step_by(NARROW) {
                     share_out(&Block { cells: &self.cells, step, lane }, &mut mass, &mut weights);
                 }

@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
+use super::Pace;
 use super::circuit::{Circuit, Products, Step};
 
 pub struct Intervals {
     pub circuit: Circuit,
     items: usize,
     longest: usize,
+    pub pace: Pace,
 }
 
 impl Intervals {
     /// Intervals of length 0 are one.
     pub fn new(items: usize, longest: usize) -> Self {
-        Self { circuit: Circuit::new(items * (longest + 1), longest), items, longest }
+        Self { circuit: Circuit::new(items * (longest + 1), longest), items, longest, pace: Pace::default() }
     }
 
     pub fn cell(&self, item: usize, length: usize, start: usize) -> usize {
@@ -34,6 +36,7 @@ impl Intervals {
     /// Fills an item's row from each interval's start and end.
     pub fn give(&mut self, item: usize, length: usize, score: impl Fn(usize, usize) -> f64) -> usize {
         let row = self.cell(item, length, 0);
+        self.pace.advance(self.longest);
         for (start, cell) in self.circuit.cells[row..=row + self.longest - length].iter_mut().enumerate() {
             *cell = score(start, start + length);
         }

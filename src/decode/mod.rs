@@ -5,9 +5,11 @@
 
 mod chu_liu_edmonds;
 mod circuit;
+pub mod cost;
 mod eisner;
 mod intervals;
 mod matrix_tree;
+mod pace;
 pub mod ranked;
 mod scores;
 mod semiring;
@@ -19,6 +21,7 @@ pub mod transitions;
 pub mod trees;
 
 pub use eisner::best as eisner;
+pub use pace::Pace;
 pub use scores::Scores;
 pub use semiring::log_sum;
 

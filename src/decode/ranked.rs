@@ -4,6 +4,11 @@
 //! earlier one up to some node, takes another edge there, and makes the best choices from then on. Its
 //! score is therefore known before it is built. The forest may have cycles.
 
+use super::Pace;
+
+/// Roughly the steps that a node's edges take. A forest with very many looks for an interruption itself.
+const STEPS_FOR_A_NODE: usize = 512;
+
 pub trait Forest {
     type Node: Copy;
     type Edge: Copy + PartialEq;
@@ -26,38 +31,39 @@ struct Candidate<Edge> {
 }
 
 /// Up to `limit` derivations from the best down, each with how much worse it is than the best.
-/// `None` if one has more than `max_nodes` nodes.
+/// `None` if they have more than `max_nodes` nodes together.
 pub fn derivations<F: Forest>(
     forest: &F,
     goal: F::Node,
     limit: usize,
-    max_nodes: usize,
+    mut max_nodes: usize,
 ) -> Option<Vec<(f64, Derivation<F>)>> {
     let mut found = Vec::new();
     let mut candidates = Vec::<Candidate<F::Edge>>::new();
     let mut loss = 0.0;
     let mut given = Vec::new();
+    let mut pace = Pace::default();
     while found.len() < limit {
-        let derivation = complete(forest, goal, &given, max_nodes)?;
+        let derivation = complete(forest, goal, &given, max_nodes, &mut pace)?;
+        max_nodes -= derivation.len();
         let wanted = limit - found.len() - 1;
         if wanted > 0 {
-            let worst = candidates.get(wanted - 1).map_or(f64::INFINITY, |candidate| candidate.loss);
+            let mut worst = keep_best(&mut candidates, wanted);
             for (position, &(node, chosen)) in derivation.iter().enumerate().skip(given.len()) {
+                pace.advance(STEPS_FOR_A_NODE);
                 forest.for_each_edge(node, |edge, extra| {
                     if Some(edge) != chosen && loss + extra < worst {
-                        candidates.push(Candidate {
-                            loss: loss + extra.max(0.0),
-                            parent: found.len(),
-                            position,
-                            edge,
-                        });
+                        let loss = loss + extra.max(0.0);
+                        candidates.push(Candidate { loss, parent: found.len(), position, edge });
+                        if candidates.len() / 4 > wanted {
+                            worst = keep_best(&mut candidates, wanted);
+                        }
                     }
                 });
             }
         }
         found.push((loss, derivation));
-        candidates.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        candidates.truncate(wanted);
+        keep_best(&mut candidates, wanted);
         if candidates.is_empty() {
             break;
         }
@@ -72,11 +78,19 @@ pub fn derivations<F: Forest>(
     Some(found)
 }
 
+/// Returns the loss that another candidate must be below to be kept.
+fn keep_best<Edge>(candidates: &mut Vec<Candidate<Edge>>, wanted: usize) -> f64 {
+    candidates.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+    candidates.truncate(wanted);
+    candidates.last().filter(|_| candidates.len() == wanted).map_or(f64::INFINITY, |last| last.loss)
+}
+
 fn complete<F: Forest>(
     forest: &F,
     goal: F::Node,
     given: &[Option<F::Edge>],
     max_nodes: usize,
+    pace: &mut Pace,
 ) -> Option<Derivation<F>> {
     let mut derivation = Vec::with_capacity(128);
     let mut pending = Vec::with_capacity(32);
@@ -85,6 +99,7 @@ fn complete<F: Forest>(
         if derivation.len() == max_nodes {
             return None;
         }
+        pace.advance(STEPS_FOR_A_NODE);
         let edge = given.get(derivation.len()).copied().unwrap_or_else(|| forest.best_edge(node));
         derivation.push((node, edge));
         let [left, right] = edge.map_or([None; 2], |edge| forest.children(node, edge));

@@ -57,6 +57,7 @@ impl Spans {
             let phrase = chart.give(PHRASE_SCORE, length, |start, end| self.phrases[[start, end]]);
             let open = (!self.binary).then(|| chart.cell(OPEN_SCORE, length, 0));
             for &(first, last) in &self.required {
+                chart.pace.advance(words);
                 for start in
                     (0..=words - length).filter(|&start| crosses((start, start + length), (first, last)))
                 {

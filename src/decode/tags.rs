@@ -2,7 +2,7 @@
 //! `transitions[[from, to]]`, and the emissions' rows lie end to end.
 
 use super::circuit::{Circuit, Kind, ONE, Products, Step};
-use super::{Marginals, Scores, log_sum};
+use super::{Marginals, Pace, Scores, log_sum};
 
 pub struct Chain {
     circuit: Circuit,
@@ -24,7 +24,9 @@ impl Chain {
             chain.circuit.cells[(1 + from) * stride..][..tags].copy_from_slice(transitions.row(from));
         }
         let mut paths = None;
+        let mut pace = Pace::default();
         for (word, scores) in emissions.chunks_exact(tags.max(1)).enumerate() {
+            pace.advance(ROWS * stride);
             let emitted = chain.emissions(word);
             let reached = emitted + stride;
             let out = emitted + 2 * stride;

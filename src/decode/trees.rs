@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::chu_liu_edmonds::chu_liu_edmonds;
 use super::{FORBIDDEN, Marginals, Scores, eisner, matrix_tree};
 use crate::doc::is_projective;
+use crate::interrupt;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
@@ -101,6 +102,7 @@ fn partition(scores: &Scores, rules: Rules, limit: usize) -> Vec<(f64, Vec<usize
             bound += gain.max(0.0);
         }
         while next.is_none() && found.len() < limit {
+            interrupt::check();
             // Between equals, a region that has been searched goes first.
             let order = |&a: &usize, &b: &usize| {
                 regions[a]

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use crate::doc::{Text, dependents, unprojective_words};
+use crate::interrupt;
 
 const LIFTED: char = '↑';
 const PATH: char = '↓';
@@ -14,6 +15,7 @@ const PATH: char = '↓';
 pub fn lift(heads: &[usize]) -> Vec<usize> {
     let mut lifted = heads.to_vec();
     loop {
+        interrupt::check();
         let raised: Vec<_> = unprojective_words(&lifted)
             .into_iter()
             .map(|word| (word, lifted[lifted[word - 1] - 1]))
@@ -57,6 +59,7 @@ pub fn lower(heads: &mut [usize], marked: &[Text]) {
     // A word's real head may be out of reach until another word has come down, so the loosest search is last.
     for needs_path in [true, true, false] {
         waiting.retain(|&word| {
+            interrupt::check();
             let passes = |other: usize| other != word && (!needs_path || on_path(other));
             let fitting = descend(&below, heads[word - 1], passes)
                 .filter(|&other| Some(plain(&marked[other - 1])) == wanted(word));

@@ -1,6 +1,7 @@
 //! The actions that lead to a known tree. `heads[i]` is the head of word `i + 1`, and they must make a tree.
 
 use super::{Machine, State};
+use crate::decode::Pace;
 use crate::doc::{Action, TransitionSystem, dependents};
 
 /// The static oracle's actions. Without swap, they stop short where arcs cross.
@@ -29,7 +30,9 @@ fn follow(
     let dependents = dependents(heads);
     let (mut machine, mut state) = Machine::<usize>::new(system, heads.len());
     let mut actions = Vec::with_capacity(2 * heads.len());
+    let mut pace = Pace::default();
     loop {
+        pace.advance(16);
         let due = |&action: &Action| match (action, machine.arc(state, action), machine.front(state)) {
             (_, Some([dependent, head]), _) => {
                 // In a projective tree, a word to the left of its head has all its dependents already.
