@@ -9,6 +9,7 @@ use wide::f32x4;
 use super::Sequences;
 use super::matrix::{Block, Matrix};
 use super::product::SmallProduct;
+use crate::interrupt;
 use crate::simd::{self, LANES, vectorized};
 
 /// Attention takes this many queries at a time, so its memory is linear in a sentence's length.
@@ -203,6 +204,7 @@ pub(super) fn for_each_tile(
                 input.block(rows.clone(), columns[part]..columns[part] + head_width)
             };
             for start in keys.clone().step_by(QUERY_TILE) {
+                interrupt::check();
                 let queries = start..keys.end.min(start + QUERY_TILE);
                 let left = block(&keys, 1);
                 let right = block(&queries, 0);

@@ -17,7 +17,7 @@ struct Spares {
     room: usize,
 }
 
-const SERVING_ROOM: usize = 48 << 20;
+const SERVING_ROOM: usize = 6 << 20;
 
 thread_local! {
     static SPARES: RefCell<Spares> = const { RefCell::new(Spares { buffers: Vec::new(), room: SERVING_ROOM }) };

@@ -5,7 +5,11 @@ use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdOp};
 
 use super::matrix::{Block, Matrix};
+use crate::interrupt;
 use crate::simd::LANES;
+
+/// With more values than this on the left, a strip of columns takes microseconds.
+const LONG_STRIP: usize = 1 << 12;
 
 thread_local! {
     static GEMM: GemmExecutor = GemmExecutor::new();
@@ -20,6 +24,7 @@ pub fn keep_products_on_this_thread() {
 
 /// `out = a · b`, or `out += a · b` with `accumulate`.
 pub fn dense_product(out: &mut Matrix, a: rten_tensor::Matrix, b: rten_tensor::Matrix, accumulate: bool) {
+    interrupt::check();
     let options = GemmOptions { beta: f32::from(accumulate), ..GemmOptions::default() };
     GEMM.with(|gemm| gemm.gemm(out.data_mut(), GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), options))
         .expect("the layout fixes the shapes");
@@ -53,6 +58,9 @@ impl SimdOp for SmallProduct<'_> {
         let mut col = 0;
         let roomy = lanes == LANES;
         while col < b.cols {
+            if a.rows.saturating_mul(a.cols) > LONG_STRIP {
+                interrupt::check();
+            }
             col += lanes
                 * match (b.cols - col) / lanes {
                     1 => self.tiles::<I, 8, 1>(isa, col),

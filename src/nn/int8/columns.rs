@@ -2,6 +2,7 @@
 
 use super::product::{Epilogue, Left, PANEL, Product, QUAD, ROW_BLOCK};
 use super::{dither, nearest_byte, step};
+use crate::interrupt;
 use crate::nn::Matrix;
 use crate::simd::{self, vectorized};
 
@@ -98,6 +99,7 @@ impl Packed {
         let mut codes = Matrix::scratch(ROW_BLOCK, self.steps());
         let blocks = input.data().chunks(ROW_BLOCK * self.depth);
         for (input, out) in blocks.zip(out.data_mut().chunks_mut(ROW_BLOCK * self.cols)) {
+            interrupt::check();
             let mut ranges = [Default::default(); ROW_BLOCK];
             let ranges = &mut ranges[..input.len() / self.depth];
             super::rows::quantize::<DITHER>(input, ranges, &mut codes);
