@@ -1,16 +1,22 @@
-//! CKY over any semiring. A row holds one symbol's weights over all the spans of one length, so the inner
+//! A chart of any semiring. A row holds one symbol's weights over all the spans of one length, so the inner
 //! loops run along the sentence in vectors, and a symbol that spans nothing of some length costs nothing there.
 
 use std::ops::RangeInclusive;
 
-use super::closure::Weights;
-use super::lexicon::Token;
-use super::normal::Normal;
 use super::semirings::Semiring;
-use crate::simd::vectorized;
+use crate::decode::Pace;
+use crate::interrupt;
 
-const LANES: usize = 8;
+pub const LANES: usize = 8;
 const ABSENT: u32 = u32::MAX;
+
+/// A symbol over some words, or over none.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub symbol: u32,
+    pub start: usize,
+    pub length: usize,
+}
 
 pub struct Chart<W> {
     pub words: usize,
@@ -19,6 +25,7 @@ pub struct Chart<W> {
     /// The shortest and longest that each symbol has a row for.
     lengths: Vec<[u32; 2]>,
     cells: Vec<W>,
+    pub pace: Pace,
 }
 
 /// `sums += left * right` along rows, for as many whole vectors as `sums` has.
@@ -55,6 +62,7 @@ impl<W: Semiring> Chart<W> {
             starts: vec![ABSENT; symbols * (words + 1)],
             lengths: vec![[u32::MAX, 0]; symbols],
             cells: Vec::new(),
+            pace: Pace::default(),
         }
     }
 
@@ -85,6 +93,7 @@ impl<W: Semiring> Chart<W> {
     #[inline(always)]
     pub fn row_mut(&mut self, symbol: u32, length: usize) -> &mut [W] {
         let width = self.stored_width(length);
+        self.pace.advance(width * W::STEPS);
         let start = self.start(symbol, length).unwrap_or_else(|| self.add_row(symbol, length));
         &mut self.cells[start..][..width]
     }
@@ -101,6 +110,17 @@ impl<W: Semiring> Chart<W> {
 
     pub fn get(&self, symbol: u32, length: usize, start: usize) -> W {
         self.row(symbol, length).map_or_else(W::zero, |row| row[start].clone())
+    }
+
+    /// The items of one length, and of the first `symbols` symbols, that have any weight.
+    pub fn items(&self, symbols: usize, length: usize) -> impl Iterator<Item = (Item, &W)> {
+        let rows = (0..symbols as u32).filter_map(move |symbol| Some((symbol, self.row(symbol, length)?)));
+        rows.flat_map(move |(symbol, row)| {
+            interrupt::check();
+            let cells =
+                row[..=self.words - length].iter().enumerate().filter(|(_, weight)| !weight.is_zero());
+            cells.map(move |(start, weight)| (Item { symbol, start, length }, weight))
+        })
     }
 
     pub fn add_to_cell(&mut self, symbol: u32, length: usize, start: usize, left: &W, right: &W) {
@@ -122,6 +142,7 @@ impl<W: Semiring> Chart<W> {
         let Some(source) = self.start(from, length).filter(|_| !weight.is_zero()) else { return };
         let target = self.start(to, length).unwrap_or_else(|| self.add_row(to, length));
         let width = self.width(length);
+        self.pace.advance(width * W::STEPS);
         let [target, source] = self
             .cells
             .get_disjoint_mut([target..target + width, source..source + width])
@@ -139,10 +160,16 @@ impl<W: Semiring> Chart<W> {
 
     /// Sets `sums` to the weights of the two children side by side. False if they never are.
     #[inline(always)]
-    pub fn join(&self, children: [u32; 2], length: usize, sums: &mut [W]) -> bool {
+    pub fn join(&mut self, children: [u32; 2], length: usize, sums: &mut [W]) -> bool {
         let splits = self.splits(children, length);
         let mut joined = false;
+        let steps = sums.len() * W::STEPS;
+        // Cheap products are counted together, which keeps the count out of the innermost loop.
+        self.pace.advance(1 + steps * (splits.end() + 1).saturating_sub(*splits.start()));
         for split in *splits.start()..splits.end() + 1 {
+            if W::STEPS > 1 {
+                self.pace.advance(steps);
+            }
             if let (Some(left), Some(right)) =
                 (self.row(children[0], split), self.row(children[1], length - split))
             {
@@ -153,34 +180,5 @@ impl<W: Semiring> Chart<W> {
             }
         }
         joined && sums.iter().any(|sum| !sum.is_zero())
-    }
-
-    /// The inside pass.
-    pub fn fill(normal: &Normal, weights: &Weights<W>, tokens: &[Token]) -> Self {
-        let mut chart = Self::new(normal.symbols, tokens.len());
-        for (start, token) in tokens.iter().enumerate() {
-            for emission in token {
-                chart.add_to_cell(emission.symbol, 1, start, &emission.weight(), &W::one());
-            }
-        }
-        vectorized!({
-            for length in 1..=tokens.len() {
-                let mut sums = vec![W::zero(); chart.width(length)];
-                for pair in &normal.pairs {
-                    if chart.join(pair.children, length, &mut sums) {
-                        for &(parent, production) in &pair.parents {
-                            chart.add_to_row(
-                                parent,
-                                length,
-                                &weights.productions[production as usize],
-                                &sums,
-                            );
-                        }
-                    }
-                }
-                weights.close(normal, &mut chart, length);
-            }
-        });
-        chart
     }
 }

@@ -4,9 +4,11 @@ use super::chart::Chart;
 use super::normal::{Group, Normal, Unit};
 use super::semirings::Semiring;
 use super::{GrammarError, Rules};
+use crate::decode::Pace;
+use crate::interrupt;
 
 /// Each round takes in trees whose empty parts branch one level more, which is far beyond any real grammar.
-const MAX_ROUNDS: usize = 100;
+pub const MAX_ROUNDS: usize = 100;
 
 pub struct Weights<W> {
     pub productions: Vec<W>,
@@ -42,6 +44,7 @@ impl<W: Semiring> Weights<W> {
                 .collect::<Result<_, _>>()?;
             let mut next = Chart::new(normal.symbols, 0);
             for (production, weight) in normal.productions.iter().zip(&weights.productions) {
+                next.pace.advance(W::STEPS);
                 let left_over = match (production.children, &step) {
                     ([None, _], None) => W::one(),
                     ([Some(left), Some(right)], Some(step)) => {
@@ -84,10 +87,13 @@ impl<W: Semiring> Weights<W> {
         normal: &Normal,
         group: &Group,
     ) -> Result<GroupWeights<W>, GrammarError> {
+        interrupt::check();
+        let mut pace = Pace::default();
         let size = if group.inner.is_empty() { 0 } else { group.members.len() };
         let place = |symbol| group.members.iter().position(|&member| member == symbol).unwrap_or_default();
         let mut chains = vec![W::zero(); size * size];
         for unit in &group.inner {
+            pace.advance(size + W::STEPS);
             chains[place(unit.parent) * size + place(unit.child)].add_product(&self.unit(unit), &W::one());
         }
         for through in 0..size {
@@ -102,6 +108,7 @@ impl<W: Semiring> Weights<W> {
             let onwards: Vec<W> =
                 chains[through * size..][..size].iter().map(|chain| loops.times(chain)).collect();
             for row in chains.chunks_exact_mut(size).filter(|row| !row[through].is_zero()) {
+                pace.advance(size * W::STEPS);
                 let reach = row[through].clone();
                 row.iter_mut().zip(&onwards).for_each(|(chain, onward)| chain.add_product(&reach, onward));
             }

@@ -1,19 +1,11 @@
-//! A filled chart, seen as a forest of derivations.
+//! The inside pass of CKY, and its chart seen as a forest of derivations.
 
-use super::chart::Chart;
+use super::chart::{Chart, Item};
 use super::closure::Weights;
 use super::lexicon::Token;
 use super::normal::Normal;
-use super::semirings::{Best, Semiring};
-use crate::decode::ranked::Forest;
-
-/// A symbol over some words, or over none.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Item {
-    pub symbol: u32,
-    pub start: usize,
-    pub length: usize,
-}
+use super::semirings::Semiring;
+use crate::simd::vectorized;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edge {
@@ -32,7 +24,27 @@ pub struct Inside<'a, W> {
 
 impl<'a, W: Semiring> Inside<'a, W> {
     pub fn new(normal: &'a Normal, weights: &'a Weights<W>, tokens: &'a [Token]) -> Self {
-        Self { normal, weights, tokens, chart: Chart::fill(normal, weights, tokens) }
+        let mut chart = Chart::new(normal.symbols, tokens.len());
+        for (start, token) in tokens.iter().enumerate() {
+            for emission in token {
+                chart.add_to_cell(emission.symbol, 1, start, &emission.weight(), &W::one());
+            }
+        }
+        vectorized!({
+            for length in 1..=tokens.len() {
+                let mut sums = vec![W::zero(); chart.width(length)];
+                for pair in &normal.pairs {
+                    if chart.join(pair.children, length, &mut sums) {
+                        for &(parent, production) in &pair.parents {
+                            let weight = &weights.productions[production as usize];
+                            chart.add_to_row(parent, length, weight, &sums);
+                        }
+                    }
+                }
+                weights.close(normal, &mut chart, length);
+            }
+        });
+        Self { normal, weights, tokens, chart }
     }
 
     pub fn whole(&self, symbol: u32) -> Item {
@@ -97,27 +109,5 @@ impl<'a, W: Semiring> Inside<'a, W> {
                 }
             }
         }
-    }
-}
-
-impl Forest for Inside<'_, Best> {
-    type Node = Item;
-    type Edge = Edge;
-
-    fn best_edge(&self, item: Item) -> Option<Edge> {
-        let mut best = (None, f64::NEG_INFINITY);
-        self.each_edge(item, |edge, Best(score)| {
-            best = if score > best.1 { (Some(edge), score) } else { best }
-        });
-        best.0
-    }
-
-    fn for_each_edge(&self, item: Item, mut visit: impl FnMut(Edge, f64)) {
-        let Best(best) = self.weight(item);
-        self.each_edge(item, |edge, Best(score)| visit(edge, best - score));
-    }
-
-    fn children(&self, item: Item, edge: Edge) -> [Option<Item>; 2] {
-        self.items_below(item, edge)
     }
 }

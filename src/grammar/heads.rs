@@ -5,7 +5,7 @@
 use crate::doc::{Sentence, base_label};
 
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+pub enum End {
     Left,
     Right,
 }
@@ -43,19 +43,26 @@ fn is_punctuation(label: &str) -> bool {
     !label.contains(char::is_alphabetic) || matches!(label, "-LRB-" | "-RRB-" | "HYPH" | "NFP")
 }
 
-/// Which child is the head.
-fn head_child(label: &str, children: &[(&str, usize)]) -> usize {
-    let search = |from: End, wanted: &dyn Fn(&str) -> bool| {
-        let mut labels = children.iter().map(|child| child.0);
-        if from == Left { labels.position(wanted) } else { labels.rposition(wanted) }
-    };
+fn search(children: &[&str], from: End, wanted: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut labels = children.iter().copied();
+    if from == Left { labels.position(wanted) } else { labels.rposition(wanted) }
+}
+
+/// The child that the rule for `label` prefers, or else the end from which it takes one.
+pub fn listed_head(label: &str, children: &[&str]) -> Result<usize, End> {
     let (from, wanted) = rule(label);
     // Of several noun phrases in one, the first is the head.
     let end = |labels: &str| if labels == "NP" && matches!(label, "NP" | "NML" | "NX") { Left } else { from };
-    let listed = wanted
-        .split_whitespace()
-        .find_map(|labels| search(end(labels), &|child| labels.split('|').any(|label| label == child)));
-    listed.or_else(|| search(from, &|child| !is_punctuation(child))).unwrap_or(0)
+    let find =
+        |labels: &str| search(children, end(labels), |child| labels.split('|').any(|label| label == child));
+    wanted.split_whitespace().find_map(find).ok_or(from)
+}
+
+/// Which child is the head.
+fn head_child(label: &str, children: &[(&str, usize)]) -> usize {
+    let labels: Vec<_> = children.iter().map(|child| child.0).collect();
+    listed_head(label, &labels)
+        .unwrap_or_else(|end| search(&labels, end, |child| !is_punctuation(child)).unwrap_or(0))
 }
 
 /// Sets each phrase's head, and returns each word's.

@@ -6,6 +6,10 @@ use super::normal::{Normal, WordRule};
 use super::semirings::Semiring;
 use super::{Rules, Treebank};
 use crate::doc::{Text, plain_quote};
+use crate::interrupt;
+
+/// No longer word is a terminal with its spaces changed.
+const MAX_SPACED_BYTES: usize = 1 << 16;
 
 /// Written rules with a factor for each: one for the word itself, and one for its class.
 pub type Parts = [Option<(usize, f64)>; 2];
@@ -79,7 +83,13 @@ impl Lexicon {
 
     /// A known word borrows a little from its class, so that it can take a tag that it never had in the treebank.
     pub fn token(&self, rules: &Rules, word: &str, starts_sentence: bool) -> Token {
-        let mut own = rules.terminals.get(word);
+        interrupt::check();
+        // A line may break inside a terminal such as 'New York'.
+        let respaced = || word.split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut own = rules.terminals.get(word).or_else(|| {
+            let spaced = word.len() < MAX_SPACED_BYTES && word.trim().contains(char::is_whitespace);
+            rules.terminals.get(&spaced.then(respaced)?)
+        });
         let mut class = None;
         if !self.class_weights.is_empty() {
             let word = listed_form(word);

@@ -1,48 +1,55 @@
 //! Context-free grammars, with probabilities or without: reading them, parsing with them and sampling from them.
 
 pub mod annotation;
+mod bounds;
 mod chart;
 mod closure;
 pub mod dense;
 mod file;
 mod forest;
-mod heads;
+pub mod heads;
 pub mod latent;
 pub mod lexicon;
+#[cfg(test)]
+mod limit_tests;
 mod normal;
 mod outside;
 mod parse;
+mod plan;
+mod reasons;
 mod rules;
 mod sample;
 mod score;
 mod semirings;
+mod spans;
+mod split;
 #[cfg(test)]
 mod tests;
 mod text;
+mod trees;
 
 use std::sync::OnceLock;
 
 use annotation::Annotation;
+use bounds::Bounds;
 use closure::Weights;
 pub use heads::add_heads;
 use latent::Level;
 use lexicon::Lexicon;
 use normal::Normal;
-pub use parse::{Answer, Parse, Query, SpanMarginal};
+pub use parse::{Answer, Parse, ParseError, Query};
 pub use rules::{Rule, Rules, Symbol};
-pub use sample::{Sample, Sampling};
+pub use sample::{Sample, Sampling, SamplingError};
 pub use semirings::Count;
 use semirings::{Best, Probability};
 use serde::{Deserialize, Serialize};
+pub use spans::{ChartCell, SpanMarginal};
 
 use crate::doc::{Card, Text};
 
-/// The most that a grammar's size times the cube of a sentence's length may be: a few seconds' work.
-pub const WORK_BUDGET: f64 = 1e11;
-/// The most that its symbols times the square of the length may be, which bounds the chart's memory.
-pub const CHART_BUDGET: f64 = 3e7;
-/// Counting is done in whole numbers of any size, and takes about this many times as long.
-const COUNTING_COST: f64 = 100.0;
+/// The most bytes that the work on one sentence may hold, and that its answer or a set of samples may take.
+pub const MAX_SCRATCH: usize = 500_000_000;
+pub const MAX_OUTPUT: usize = 64_000_000;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -67,6 +74,10 @@ pub struct Grammar {
     pub levels: Vec<Level>,
     normal: Normal,
     lexicon: Lexicon,
+    bounds: Bounds,
+    /// The nonterminals that have no rule, each with the line that first uses it.
+    undefined: Vec<(u32, usize)>,
+    sorted_terminals: OnceLock<Vec<u32>>,
     best: OnceLock<Result<Weights<Best>, GrammarError>>,
     probability: OnceLock<Result<Weights<Probability>, GrammarError>>,
     count: OnceLock<Result<Weights<Count>, GrammarError>>,
@@ -80,6 +91,9 @@ impl Grammar {
         let (best, probability, count) = Default::default();
         Ok(Self {
             card: Card::default(),
+            bounds: Bounds::new(&rules, &normal),
+            undefined: reasons::undefined(&rules),
+            sorted_terminals: OnceLock::new(),
             rules,
             treebank,
             levels: Vec::new(),
@@ -115,42 +129,23 @@ impl Grammar {
         cell.get_or_init(|| Weights::new(&self.rules, &self.normal)).as_ref().map_err(Clone::clone)
     }
 
-    /// Its size times the cube of the length, and more if the parses are to be counted.
-    pub fn work(&self, words: usize, counting: bool) -> f64 {
-        self.normal.size() as f64 * (words as f64).powi(3) * if counting { COUNTING_COST } else { 1.0 }
-    }
-
     /// All the passes of a query together, in the units of [`Self::work`].
     pub fn effort(&self, words: usize, query: Query) -> f64 {
         let summed = query.marginals || !self.levels.is_empty();
         let passes = 1.0
             + if summed { 20.0 } else { 5.0 * f64::from(query.log_prob) }
-            + COUNTING_COST * f64::from(query.count);
-        // Rows are whole vectors, which makes a short sentence cost as a longer one would.
+            + 100.0 * f64::from(query.count);
         passes * self.work(words + 8, false) + 1e5 * (query.parses * words) as f64
     }
 
     /// The work of [`Self::check`], in the units of [`Self::work`].
     pub fn checking_work(&self) -> f64 {
-        if self.best.get().is_some() { 0.0 } else { self.normal.closure_work() * 40.0 }
+        self.plan_check().time as f64 * 1e5
     }
 
     /// Why a sentence of this length is refused.
-    pub fn over_budget(&self, words: usize, counting: bool) -> Option<String> {
-        let size = self.normal.size();
-        let symbols = self.normal.symbols;
-        let counted = if counting { format!(", times {COUNTING_COST} for `count`,") } else { String::new() };
-        let reason = if self.work(words, counting) > WORK_BUDGET {
-            format!(
-                "the grammar's size ({size}) times the cube of {words} words{counted} is past {WORK_BUDGET:e}"
-            )
-        } else if symbols as f64 * (words as f64).powi(2) > CHART_BUDGET {
-            format!(
-                "the grammar's symbols ({symbols}) times the square of {words} words is past {CHART_BUDGET:e}"
-            )
-        } else {
-            return None;
-        };
-        Some(reason + "; divide the sentence, or use a smaller grammar")
+    pub fn over_budget(&self, words: usize, count: bool) -> Option<String> {
+        let size = crate::stage::Size { words, ..Default::default() };
+        self.plan(size, Query { count, ..Query::default() }).err().map(|error| error.detail)
     }
 }

@@ -8,6 +8,7 @@ use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use super::{GrammarError, Rules, Symbol};
+use crate::interrupt;
 
 /// Closing a group takes the cube of its size.
 const MAX_CLOSURE_WORK: f64 = 3e7;
@@ -81,6 +82,7 @@ impl Normal {
         let mut pairs: BTreeMap<[u32; 2], Vec<(u32, u32)>> = BTreeMap::new();
         normal.by_parent = vec![Vec::new(); normal.symbols];
         for (number, production) in normal.productions.iter().enumerate() {
+            interrupt::check();
             normal.by_parent[production.parent as usize].push(number);
             if let [Some(left), Some(right)] = production.children {
                 pairs.entry([left, right]).or_default().push((production.parent, number as u32));
@@ -117,6 +119,7 @@ impl Normal {
             }
             let mut children = [None; 2];
             for &symbol in &rule.right {
+                interrupt::check();
                 let symbol = match symbol {
                     Symbol::Nonterminal(symbol) => symbol,
                     Symbol::Terminal(word) => *wrapped.entry(word).or_insert_with(|| {
@@ -153,6 +156,7 @@ impl Normal {
         let mut missing = Vec::new();
         for (number, production) in self.productions.iter().enumerate() {
             production.children.iter().flatten().for_each(|&child| uses[child as usize].push(number));
+            interrupt::check();
             missing.push(production.children.iter().flatten().count());
             given.extend(production.children[0].is_none().then_some(production.parent));
         }
@@ -193,6 +197,7 @@ impl Normal {
             });
         }
         for unit in units {
+            interrupt::check();
             let number = group_of[unit.parent as usize];
             let inner = group_of[unit.parent as usize] == group_of[unit.child as usize];
             if inner { &mut self.groups[number].inner } else { &mut self.groups[number].entering }.push(unit);
@@ -211,21 +216,17 @@ impl Normal {
         GrammarError { line: rule.line, cause: format!("`{}` {cause}", rules.name(rule.left)) }
     }
 
-    fn cyclic_sizes(&self) -> impl Iterator<Item = usize> {
+    pub fn cyclic_sizes(&self) -> impl Iterator<Item = usize> {
         self.groups.iter().filter(|group| !group.inner.is_empty()).map(|group| group.members.len())
     }
 
-    fn cubes(&self) -> f64 {
+    /// The steps that closing every cycle once takes.
+    pub fn cubes(&self) -> f64 {
         self.cyclic_sizes().map(|size| (size as f64).powi(3)).sum()
     }
 
     pub fn has_empty_rules(&self) -> bool {
         self.productions.iter().any(|production| production.children[0].is_none())
-    }
-
-    /// The steps that preparing the weights takes. With empty rules, the groups are closed many times.
-    pub fn closure_work(&self) -> f64 {
-        (self.cubes() + self.size() as f64) * if self.has_empty_rules() { 30.0 } else { 1.0 }
     }
 
     pub fn size(&self) -> usize {

@@ -1,7 +1,7 @@
 //! The outside pass, and the expectations that follow from it.
 
-use super::chart::{Chart, add_products, add_scaled};
-use super::forest::{Edge, Inside, Item};
+use super::chart::{Chart, Item, add_products, add_scaled};
+use super::forest::{Edge, Inside};
 use super::lexicon::{Parts, Token};
 use super::semirings::{Probability, Semiring};
 use super::{Grammar, GrammarError};
@@ -29,6 +29,7 @@ impl<'a> Outside<'a> {
                     let [left, right] = pair.children;
                     let splits = inside.chart.splits(pair.children, length);
                     let mut used = false;
+                    chart.pace.advance(pair.parents.len() * above.len());
                     for &(parent, production) in pair.parents.iter().filter(|_| !splits.is_empty()) {
                         if let Some(row) = chart.row(parent, length) {
                             if !std::mem::replace(&mut used, true) {
@@ -70,18 +71,15 @@ impl<'a> Outside<'a> {
 
     /// Visits each item of the first `symbols` symbols that some parse has, with its expected number.
     pub fn each_item(&self, symbols: usize, mut visit: impl FnMut(Item, f64)) {
-        let words = self.chart.words;
-        for (symbol, length) in
-            (0..symbols as u32).flat_map(|symbol| (1..=words).map(move |length| (symbol, length)))
-        {
-            for start in (0..=words - length).filter(|_| self.chart.row(symbol, length).is_some()) {
-                let item = Item { symbol, start, length };
-                let expected = self.expected(item, self.inside.weight(item));
-                if expected > 0.0 {
-                    visit(item, expected);
-                }
-            }
-        }
+        (1..=self.chart.words)
+            .flat_map(|length| self.items(symbols, length))
+            .for_each(|(item, expected)| visit(item, expected));
+    }
+
+    /// The same for one length.
+    pub fn items(&self, symbols: usize, length: usize) -> impl Iterator<Item = (Item, f64)> {
+        let items = self.chart.items(symbols, length).map(|(item, _)| item);
+        items.map(|item| (item, self.expected(item, self.inside.weight(item)))).filter(|item| item.1 > 0.0)
     }
 }
 

@@ -1,21 +1,13 @@
-//! Parses one sentence, and turns derivations back into trees in the grammar's own symbols.
+//! Answers a query about one sentence.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::annotation::shown_label;
-use super::forest::{Edge, Inside, Item};
+use super::forest::Inside;
 use super::lexicon::Token;
 use super::outside::Outside;
-use super::semirings::{Count, Probability, Semiring};
-use super::{Grammar, GrammarError};
-use crate::decode::ranked::derivations;
-use crate::doc::{Text, Tree, TreeBuilder};
-
-/// Empty rules can make a tree's size exponential in the grammar's, so it is bounded by the sentence's.
-const MAX_NODES_FOR_A_WORD: usize = 1000;
-const LEAST_MARGINAL: f64 = 1e-4;
-/// How many unknown words or constituents a reason names.
-const NAMED: usize = 10;
+use super::semirings::{Count, Semiring};
+use super::spans::{ChartCell, SpanMarginal, Spans};
+use super::trees::Budget;
+use super::{Grammar, GrammarError, MAX_OUTPUT};
+use crate::doc::{SentenceError, Tree};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Query {
@@ -24,19 +16,12 @@ pub struct Query {
     pub log_prob: bool,
     pub marginals: bool,
     pub count: bool,
+    pub chart: bool,
 }
 
 pub struct Parse {
     pub tree: Tree,
     pub log_prob: Option<f64>,
-}
-
-/// The expected number of phrases with a label over the words `start..end`.
-pub struct SpanMarginal {
-    pub label: Text,
-    pub start: usize,
-    pub end: usize,
-    pub expected: f64,
 }
 
 #[derive(Default)]
@@ -45,176 +30,94 @@ pub struct Answer {
     pub log_prob: Option<f64>,
     pub count: Option<Count>,
     pub spans: Option<Vec<SpanMarginal>>,
+    /// It is there with a parse or without.
+    pub chart: Option<Vec<ChartCell>>,
     /// Why there is no tree.
     pub reason: Option<String>,
 }
 
-fn listed(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<_> = items.take(NAMED + 1).collect();
-    if let Some(last) = items.get_mut(NAMED) {
-        *last = "and more".into();
+/// A mistake in the grammar, or a limit that only the work itself shows to be passed.
+#[derive(Debug, thiserror::Error)]
+pub enum ParseError {
+    #[error(transparent)]
+    Grammar(#[from] GrammarError),
+    #[error("the trees and spans take more than {} MB; lower `k`, ask for less, or use shorter names", MAX_OUTPUT / 1_000_000)]
+    Output,
+    #[error("the trees have more than {0} nodes; lower `k`, or use fewer empty and unary rules")]
+    Nodes(usize),
+    #[error("the trees' nodes have too many rules to choose among; lower `k`, or use a smaller grammar")]
+    Search,
+    #[error("too many of the sentence's parses are plausible to refine them all; divide it")]
+    Ambiguous,
+}
+
+impl From<ParseError> for SentenceError {
+    fn from(error: ParseError) -> Self {
+        let code = if matches!(error, ParseError::Grammar(_)) { "invalid_grammar" } else { "over_budget" };
+        Self { code, detail: error.to_string() }
     }
-    items.join(", ")
 }
 
 impl Grammar {
     /// The grammar is matched against `words`, and the trees show `leaves` in their place.
-    pub fn parse(&self, words: &[&str], leaves: &[&str], query: Query) -> Result<Answer, GrammarError> {
+    /// It takes on a sentence of any length: [`Self::plan`] says which to refuse.
+    pub fn parse(&self, words: &[&str], leaves: &[&str], query: Query) -> Result<Answer, ParseError> {
         self.check()?;
         let tokens = self.lexicon.tokens(&self.rules, words);
-        let start = self.rules.start;
-        let mut answer = Answer { count: query.count.then(Count::zero), ..Answer::default() };
-        let unknown: BTreeSet<_> =
-            words.iter().zip(&tokens).filter(|(_, token)| token.is_empty()).map(|(word, _)| word).collect();
-        if !unknown.is_empty() {
-            answer.reason = Some(format!(
-                "the grammar has no rule for {}",
-                listed(unknown.iter().map(|word| format!("`{word}`")))
-            ));
-            return Ok(answer);
-        }
-        let refined = !self.levels.is_empty();
-        if query.parses > 0 && !refined {
-            self.add_parses(&tokens, leaves, query.parses, &mut answer)?;
-        }
-        if self.rules.probabilistic
-            && answer.reason.is_none()
-            && (query.log_prob || query.marginals || refined)
-        {
-            let inside = Inside::new(&self.normal, self.weights(&self.probability)?, &tokens);
-            answer.reason = self.why_not(&inside);
-            match (&answer.reason, refined) {
-                (Some(_), _) => {}
-                (None, true) => self.add_refined(&Outside::new(&inside, start), leaves, query, &mut answer),
-                (None, false) => self.add_probabilities(&inside, query, &mut answer),
+        let reason = self.unknown_words(words, &tokens);
+        let mut answer = Answer { count: query.count.then(Count::zero), reason, ..Answer::default() };
+        let budget = &mut Budget::default();
+        let ranks = query.parses > 0 && self.levels.is_empty() && answer.reason.is_none();
+        if ranks || query.chart {
+            let inside = Inside::new(&self.normal, self.weights(&self.best)?, &tokens);
+            answer.reason = answer.reason.or_else(|| self.why_not(&inside));
+            if ranks && answer.reason.is_none() {
+                answer.parses = self.best_parses(&inside, leaves, query.parses, budget)?;
             }
+            answer.chart = query.chart.then(|| Spans::new(self, budget).into_chart(&inside)).transpose()?;
         }
-        if query.count {
+        if self.sums(query) && answer.reason.is_none() {
+            self.add_probabilities(&tokens, leaves, query, &mut answer, budget)?;
+        }
+        if query.count && answer.reason.is_none() {
             let inside = Inside::new(&self.normal, self.weights(&self.count)?, &tokens);
-            answer.count = Some(inside.weight(inside.whole(start)));
+            answer.count = Some(inside.weight(inside.whole(self.rules.start)));
         }
         Ok(answer)
     }
 
-    fn add_parses(
+    /// Whether the query needs the sum over all parses.
+    pub(super) fn sums(&self, query: Query) -> bool {
+        self.rules.probabilistic && (query.log_prob || query.marginals || !self.levels.is_empty())
+    }
+
+    fn add_probabilities(
         &self,
         tokens: &[Token],
         leaves: &[&str],
-        limit: usize,
+        query: Query,
         answer: &mut Answer,
-    ) -> Result<(), GrammarError> {
-        let inside = Inside::new(&self.normal, self.weights(&self.best)?, tokens);
+        budget: &mut Budget,
+    ) -> Result<(), ParseError> {
+        let start = self.rules.start;
+        let inside = Inside::new(&self.normal, self.weights(&self.probability)?, tokens);
         answer.reason = self.why_not(&inside);
-        if answer.reason.is_none() {
-            let goal = inside.whole(self.rules.start);
-            let max_nodes = MAX_NODES_FOR_A_WORD * (tokens.len() + 1);
-            let Some(found) = derivations(&inside, goal, limit, max_nodes) else {
-                answer.reason =
-                    Some(format!("a tree has more than {MAX_NODES_FOR_A_WORD} nodes for each word"));
-                return Ok(());
-            };
-            answer.parses.extend(found.into_iter().map(|(loss, choices)| {
-                let nodes = choices.into_iter().map(|(item, edge)| {
-                    let children =
-                        edge.map_or(0, |edge| inside.items_below(item, edge).iter().flatten().count());
-                    (item.symbol, children, matches!(edge, Some(Edge::Word(_))).then(|| leaves[item.start]))
-                });
-                Parse {
-                    tree: self.tree(nodes),
-                    log_prob: self.rules.probabilistic.then(|| inside.weight(goal).0 - loss),
+        if answer.reason.is_some() {
+            return Ok(());
+        } else if !self.levels.is_empty() {
+            return self.add_refined(&Outside::new(&inside, start), leaves, query, answer, budget);
+        }
+        answer.log_prob = Some(inside.weight(inside.whole(start)).ln());
+        if query.marginals {
+            let mut spans = Spans::new(self, budget);
+            if !tokens.is_empty() {
+                let outside = Outside::new(&inside, start);
+                for length in 1..=tokens.len() {
+                    spans.add_marginals(outside.items(self.rules.nonterminals.list.len(), length))?;
                 }
-            }));
+            }
+            answer.spans = Some(spans.into_marginals());
         }
         Ok(())
-    }
-
-    fn add_probabilities(&self, inside: &Inside<Probability>, query: Query, answer: &mut Answer) {
-        answer.log_prob = Some(inside.weight(inside.whole(self.rules.start)).ln());
-        if query.marginals {
-            let mut items = Vec::new();
-            if !inside.tokens.is_empty() {
-                Outside::new(inside, self.rules.start)
-                    .each_item(self.rules.nonterminals.list.len(), |item, expected| {
-                        items.push((item, expected))
-                    });
-            }
-            answer.spans = Some(self.span_marginals(items));
-        }
-    }
-
-    /// Adds up the symbols that are shown alike, and sorts them as a tree's phrases are.
-    pub(super) fn span_marginals(&self, items: impl IntoIterator<Item = (Item, f64)>) -> Vec<SpanMarginal> {
-        let mut totals = BTreeMap::new();
-        for (item, expected) in items.into_iter().filter(|&(_, expected)| expected > LEAST_MARGINAL * 1e-4) {
-            if let Some(label) = self.label(item.symbol) {
-                *totals.entry((item.start, std::cmp::Reverse(item.length), label)).or_insert(0.0) += expected;
-            }
-        }
-        let likely = totals.into_iter().filter(|&(_, expected)| expected >= LEAST_MARGINAL);
-        likely
-            .map(|((start, length, label), expected)| SpanMarginal {
-                label: label.into(),
-                start,
-                end: start + length.0,
-                expected,
-            })
-            .collect()
-    }
-
-    /// How a symbol appears in a tree. The normal form's own symbols, and a treebank's partial phrases, do not.
-    fn label(&self, symbol: u32) -> Option<&str> {
-        let name = self.rules.nonterminals.list.get(symbol as usize)?;
-        if self.treebank.is_some() { shown_label(name) } else { Some(name) }
-    }
-
-    /// Builds a tree from each node's symbol, number of children and word, in pre-order.
-    pub(super) fn tree<'a>(&self, nodes: impl Iterator<Item = (u32, usize, Option<&'a str>)>) -> Tree {
-        let mut builder = TreeBuilder::default();
-        let mut open = Vec::<(usize, bool)>::new();
-        for (symbol, children, word) in nodes {
-            open.last_mut().into_iter().for_each(|parent| parent.0 -= 1);
-            let label = self.label(symbol);
-            label.into_iter().for_each(|label| builder.open(label));
-            word.into_iter().for_each(|word| builder.word(word));
-            open.push((children, label.is_some()));
-            while let Some((_, shown)) = open.pop_if(|node| node.0 == 0) {
-                if let Some(tree) = shown.then(|| builder.close()).flatten() {
-                    return tree;
-                }
-            }
-        }
-        Tree::default()
-    }
-
-    /// `None` if there is a parse.
-    fn why_not<W: Semiring>(&self, inside: &Inside<W>) -> Option<String> {
-        if !inside.weight(inside.whole(self.rules.start)).is_zero() {
-            return None;
-        }
-        let words = inside.tokens.len();
-        let symbols = (0..self.rules.nonterminals.list.len() as u32)
-            .filter_map(|symbol| Some((symbol, self.label(symbol)?)));
-        let found = |length: usize| {
-            let present = symbols.clone().filter(|&(symbol, _)| inside.chart.row(symbol, length).is_some());
-            let spans = present.flat_map(|(symbol, label)| {
-                (0..=words - length).map(move |start| (Item { symbol, start, length }, label))
-            });
-            let named: BTreeSet<_> = spans
-                .filter(|&(item, _)| !inside.weight(item).is_zero())
-                .map(|(item, label)| (item.start, label))
-                .collect();
-            (!named.is_empty()).then(|| {
-                listed(named.iter().map(|(start, label)| {
-                    format!("`{label}` over words {} to {}", start + 1, start + length)
-                }))
-            })
-        };
-        let longest = (1..=words).rev().find_map(found).map_or("no constituent was found".into(), |named| {
-            format!("the longest constituents are {named}")
-        });
-        Some(format!(
-            "the start symbol `{}` does not span the sentence; {longest}",
-            self.rules.name(self.rules.start)
-        ))
     }
 }

@@ -3,6 +3,9 @@
 use num_bigint::BigUint;
 
 pub trait Semiring: Clone {
+    /// The most steps of a [`crate::decode::Pace`] that one product takes.
+    const STEPS: usize = 1;
+
     fn zero() -> Self;
     fn one() -> Self;
     /// `None` in a grammar without probabilities.
@@ -154,9 +157,11 @@ pub enum Count {
     Infinite,
 }
 
-const MAX_COUNT_BITS: u64 = 4096;
+pub const MAX_COUNT_BITS: u64 = 4096;
 
 impl Semiring for Count {
+    const STEPS: usize = 128;
+
     fn zero() -> Self {
         Self::Exactly(BigUint::ZERO)
     }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::format::brackets::tree_to_string;
 
-const ALL: Query = Query { parses: 8, log_prob: true, marginals: true, count: true };
+const ALL: Query = Query { parses: 8, log_prob: true, marginals: true, count: true, chart: true };
 
 fn parse(grammar: &str, sentence: &str) -> Answer {
     let words: Vec<_> = sentence.split_whitespace().collect();
@@ -86,12 +86,6 @@ fn empty_rules_and_start_symbols() {
         .len(),
         1
     );
-}
-
-#[test]
-fn a_vast_tree_is_refused() {
-    let doubling: String = (0..40).map(|level| format!("E{level} -> E{0} E{0}\n", level + 1)).collect();
-    assert!(parse(&format!("S -> 'a' E0\n{doubling}E40 ->"), "a").reason.unwrap().contains("nodes"));
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use super::{GrammarError, Rule, Rules, Symbol};
 use crate::format::without_bom;
+use crate::interrupt;
 
-const MAX_SYMBOL_BYTES: usize = 256;
+pub const MAX_SYMBOL_BYTES: usize = 256;
 
 struct Reader {
     rules: Rules,
@@ -88,6 +89,7 @@ impl Reader {
         let mut right = Vec::new();
         let mut probability = None;
         loop {
+            interrupt::check();
             rest = rest.trim_start();
             match rest.chars().next() {
                 end @ (None | Some('|' | '#')) => {

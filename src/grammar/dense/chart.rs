@@ -9,6 +9,7 @@ use rten_simd::SimdOp;
 
 use super::{Block, Counts, Pcfg};
 use crate::decode::{FORBIDDEN, Scores};
+use crate::interrupt;
 use crate::nn::{Matrix, SmallProduct};
 use crate::simd::{self, LANES, vectorized};
 
@@ -112,6 +113,7 @@ impl<'a> Chart<'a> {
         (start, end): (usize, usize),
         mut visit: impl FnMut(Block, Range<usize>, &[f32], &Matrix),
     ) {
+        interrupt::check();
         let origin = self.columns(end - start).start;
         let top = self.tops[[start, end]];
         for (mut block, gaps) in self.pcfg.blocks().into_iter().zip(splits(start, end)) {

@@ -2,6 +2,7 @@
 
 use super::{Block, Derivation, Pcfg};
 use crate::decode::Scores;
+use crate::interrupt;
 use crate::nn::Matrix;
 use crate::simd::{self, vectorized};
 
@@ -36,6 +37,7 @@ impl Pcfg {
         }
         let mut pairs = vec![0.0; rules.rows()];
         for (start, end) in (2..gaps).flat_map(|width| (0..gaps - width).zip(width..)) {
+            interrupt::check();
             vectorized!({
                 pairs.fill(f32::NEG_INFINITY);
                 for gap in start + 1..end {
@@ -65,6 +67,7 @@ impl Pcfg {
                 derivation.tags[start] = symbol;
                 continue;
             }
+            interrupt::check();
             derivation.phrases.push(((start, end), symbol));
             let mut best = (f32::NEG_INFINITY, start + 1, 0, 0);
             for gap in start + 1..end {

@@ -5,13 +5,24 @@ use rustc_hash::FxHashMap;
 
 use super::{Edge, Graph};
 use crate::decode::ranked::{Forest, derivations};
-use crate::grammar::forest::{Inside, Item};
+use crate::grammar::chart::Item;
+use crate::grammar::forest::Inside;
 use crate::grammar::outside::Outside;
 use crate::grammar::semirings::Probability;
-use crate::grammar::{Answer, Grammar, Parse, Query};
+use crate::grammar::spans::Spans;
+use crate::grammar::trees::{Budget, MAX_NODES};
+use crate::grammar::{Answer, Grammar, Parse, ParseError, Query};
+use crate::interrupt;
 
 /// The least posterior that an edge needs to be kept: the first, or if that leaves no parse, the next.
 const THRESHOLDS: [f64; 2] = [3e-6, 1e-12];
+
+const MAX_EDGES: usize = 1_200_000;
+
+/// The edges that pruning leaves when no word is known, which is several times the usual number.
+pub fn planned_edges(words: usize) -> usize {
+    words.saturating_pow(2).saturating_mul(200).saturating_add(20_000).min(MAX_EDGES)
+}
 
 /// What is left of a chart.
 #[derive(Default)]
@@ -75,33 +86,42 @@ struct Extraction<'a> {
     threshold: f64,
     nodes: FxHashMap<Item, usize>,
     pruned: Pruned,
+    /// How many more edges it may have.
+    room: usize,
 }
 
 impl Extraction<'_> {
-    /// Such a grammar has no cycles, and the budget bounds the depth.
-    fn node(&mut self, item: Item) -> usize {
+    /// Such a grammar has no cycles, and the budget bounds the depth. `None` once there is no more room.
+    fn node(&mut self, item: Item) -> Option<usize> {
         if let Some(&node) = self.nodes.get(&item) {
-            return node;
+            return Some(node);
         }
+        interrupt::check();
         let inside = self.plausible;
         let mut kept = Vec::new();
         inside.each_edge(item, |edge, weight| {
             kept.extend((self.outside.expected(item, weight) > self.threshold).then_some(edge))
         });
-        let mut edge = |edge| Edge {
-            parts: self.grammar.parts(inside.tokens, item, edge),
-            children: inside.items_below(item, edge).map(|child| child.map(|child| self.node(child))),
-        };
-        let edges: Vec<Edge> = kept.into_iter().map(&mut edge).collect();
+        self.room = self.room.checked_sub(kept.len().max(1))?;
+        let mut edges = Vec::with_capacity(kept.len());
+        for edge in kept {
+            let mut children = [None; 2];
+            for (child, below) in children.iter_mut().zip(inside.items_below(item, edge)) {
+                if let Some(below) = below {
+                    *child = Some(self.node(below)?);
+                }
+            }
+            edges.push(Edge { parts: self.grammar.parts(inside.tokens, item, edge), children });
+        }
         self.pruned.items.push(item);
         let node = self.pruned.graph.push(item.symbol, edges);
         self.nodes.insert(item, node);
-        node
+        Some(node)
     }
 }
 
 impl Grammar {
-    fn refine(&self, outside: &Outside, threshold: f64) -> Option<Pruned> {
+    fn refine(&self, outside: &Outside, threshold: f64) -> Result<Option<Pruned>, ParseError> {
         let plausible = &outside.plausible(threshold);
         let mut extraction = Extraction {
             grammar: self,
@@ -110,8 +130,9 @@ impl Grammar {
             threshold,
             nodes: FxHashMap::default(),
             pruned: Pruned::default(),
+            room: MAX_EDGES.min(3 * planned_edges(outside.inside.tokens.len())),
         };
-        extraction.node(outside.inside.whole(self.rules.start));
+        extraction.node(outside.inside.whole(self.rules.start)).ok_or(ParseError::Ambiguous)?;
         let mut pruned = extraction.pruned;
         for (index, level) in self.levels.iter().enumerate() {
             if index > 0 {
@@ -132,7 +153,7 @@ impl Grammar {
                 .fold(f64::NEG_INFINITY, f64::max);
             pruned.best.push(best);
         }
-        pruned.best[pruned.root()].is_finite().then_some(pruned)
+        Ok(pruned.best[pruned.root()].is_finite().then_some(pruned))
     }
 
     /// `outside` is that of the grammar without its subcategories.
@@ -142,31 +163,35 @@ impl Grammar {
         leaves: &[&str],
         query: Query,
         answer: &mut Answer,
-    ) {
-        let Some(pruned) = THRESHOLDS.into_iter().find_map(|threshold| self.refine(outside, threshold))
-        else {
+        budget: &mut Budget,
+    ) -> Result<(), ParseError> {
+        let refined =
+            THRESHOLDS.into_iter().find_map(|threshold| self.refine(outside, threshold).transpose());
+        let Some(pruned) = refined.transpose()? else {
             answer.reason = Some("the subcategories give every parse probability 0".into());
-            return;
+            return Ok(());
         };
         answer.log_prob = Some(pruned.log_prob);
-        for (_, choices) in derivations(&pruned, pruned.root(), query.parses, usize::MAX).unwrap_or_default()
-        {
-            let tree = self.tree(choices.into_iter().map(|(node, edge)| {
+        let found = derivations(&pruned, pruned.root(), query.parses, MAX_NODES);
+        for (_, choices) in found.ok_or(ParseError::Nodes(MAX_NODES))? {
+            let nodes = choices.into_iter().map(|(node, edge)| {
                 let item = pruned.items[node];
                 let children =
                     edge.map_or(0, |edge| pruned.graph.edges[edge].children.iter().flatten().count());
                 (item.symbol, children, (children == 0).then(|| leaves[item.start]))
-            }));
+            });
+            let tree = self.tree(nodes, budget)?;
             answer.parses.push(Parse { log_prob: self.score_tree(&tree).ok(), tree });
         }
         if query.marginals {
             let posterior = |node: &super::Node| {
                 pruned.scores[node.edges.clone()].iter().map(|score| score.exp()).sum::<f64>()
             };
-            answer.spans =
-                Some(self.span_marginals(
-                    pruned.items.iter().copied().zip(pruned.graph.nodes.iter().map(posterior)),
-                ));
+            let mut spans = Spans::new(self, budget);
+            spans
+                .add_marginals(pruned.items.iter().copied().zip(pruned.graph.nodes.iter().map(posterior)))?;
+            answer.spans = Some(spans.into_marginals());
         }
+        Ok(())
     }
 }

@@ -7,7 +7,10 @@ mod coarse_to_fine;
 
 use std::ops::Range;
 
+pub(super) use coarse_to_fine::planned_edges;
+
 use super::lexicon::Parts;
+use crate::interrupt;
 use crate::simd::{self, LANES, vectorized};
 
 pub const MAX_SUBCATEGORIES: usize = LANES;
@@ -136,6 +139,7 @@ impl Level {
         };
         vectorized!({
             for node in &graph.nodes {
+                interrupt::check();
                 let edges = &graph.edges[node.edges.clone()];
                 let top = edges.iter().map(|edge| insides.below(edge).1).fold(f64::MIN, f64::max);
                 let mut total = ZEROS;
@@ -167,6 +171,7 @@ impl Level {
             for (index, node) in
                 graph.nodes.iter().enumerate().rev().filter(|&(index, _)| insides.scales[index].is_finite())
             {
+                interrupt::check();
                 for edge in node.edges.clone() {
                     let children = graph.edges[edge].children;
                     let (below, scale) = insides.below(&graph.edges[edge]);

@@ -109,7 +109,13 @@ fn plan(app: &App, mut request: GrammarRequest) -> Result<Plan, Problem> {
         return Err(Code::InvalidInput.problem("`marginals`: the grammar has no probabilities"));
     }
     let matching = Matching { lowercase, ignore_punctuation };
-    let query = Query { parses: checked_k(request.k.unwrap_or(1))?.get(), log_prob: true, marginals, count };
+    let query = Query {
+        parses: checked_k(request.k.unwrap_or(1))?.get(),
+        log_prob: true,
+        marginals,
+        count,
+        chart: false,
+    };
     let analyser = Analyser { grammar: Some(grammar.clone()), ..app.models.default_analyser() };
     let job = Job::new(
         analyser,
