@@ -2,7 +2,7 @@
 
 use crate::decode::tags::Chain;
 use crate::decode::{FORBIDDEN, Scores};
-use crate::doc::{Entity, Sentence, Text};
+use crate::doc::{Entity, Sentence, Target, Text};
 
 pub fn tag_count(kinds: &[Text]) -> usize {
     if kinds.is_empty() { 0 } else { 1 + 2 * kinds.len() }
@@ -23,7 +23,37 @@ pub fn entity_tags(sentence: &Sentence, kinds: &[Text]) -> Option<Vec<usize>> {
     Some(tags)
 }
 
+/// The entities that the sentence's constraints require, in order and without overlaps.
+fn required(sentence: &Sentence) -> Vec<Entity> {
+    let entity = |target: &Target| match target {
+        Target::Entity { first, last, label, id } => {
+            Some(Entity { label: label.clone(), first: *first, last: *last, prob: None, id: id.clone() })
+        }
+        _ => None,
+    };
+    let mut entities: Vec<_> =
+        sentence.constraints.iter().filter_map(|constraint| entity(&constraint.target)).collect();
+    entities.sort_by_key(|entity| (entity.first, std::cmp::Reverse(entity.last)));
+    entities.dedup_by(|later, earlier| later.first <= earlier.last);
+    entities
+}
+
+/// Adds the entities that the sentence's constraints require, and removes any that overlap them.
+pub fn impose(sentence: &mut Sentence) {
+    let required = required(sentence);
+    if !required.is_empty() {
+        let entities = sentence.entities.get_or_insert_default();
+        entities.retain(|entity| {
+            let next = required.get(required.partition_point(|term| term.last < entity.first));
+            next.is_none_or(|term| term.first > entity.last)
+        });
+        entities.extend(required);
+        entities.sort_by_key(|entity| entity.first);
+    }
+}
+
 /// One sentence's scores, in which a tag that goes on with an entity can follow only that entity.
+#[derive(Clone)]
 pub struct EntityScores {
     pub emissions: Vec<f64>,
     pub transitions: Scores,
@@ -49,6 +79,28 @@ impl EntityScores {
             all.fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
         let sure = |scores: &[f64]| scores[1..].iter().all(|score| scores[0] - score > 2.0 * (high - low));
         self.emissions.chunks_exact(self.transitions.size()).all(sure)
+    }
+
+    /// Gives the sentence the best entities that agree with its constraints. A required one is certain.
+    pub fn add_to(mut self, sentence: &mut Sentence, kinds: &[Text], confidence: bool) {
+        required(sentence).iter().for_each(|entity| self.require(entity, kinds));
+        sentence.entities = Some(self.entities(kinds, confidence));
+        impose(sentence);
+        for entity in sentence.entities.iter_mut().flatten().filter(|_| confidence) {
+            entity.prob.get_or_insert(1.0);
+        }
+    }
+
+    /// Leaves only the paths in which exactly these words are the entity. To the model, an unknown kind is none.
+    fn require(&mut self, entity: &Entity, kinds: &[Text]) {
+        let kind = kinds.iter().position(|kind| *kind == entity.label);
+        let size = self.transitions.size();
+        let rows = self.emissions[(entity.first - 1) * size..].chunks_exact_mut(size);
+        for (id, scores) in (entity.first..=entity.last + 1).zip(rows) {
+            let own = kind.map_or(0, |kind| 1 + 2 * kind + usize::from(id > entity.first));
+            let is_ruled_out = |&tag: &usize| if id > entity.last { goes_on(tag) } else { tag != own };
+            (0..size).filter(is_ruled_out).for_each(|tag| scores[tag] = FORBIDDEN);
+        }
     }
 
     /// The best, with their probabilities if `confidence`.
@@ -82,21 +134,13 @@ impl EntityScores {
 
     /// Gives each entity the probability that exactly its words are one entity of its kind.
     fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
-        let size = self.transitions.size();
-        let total = |emissions: &[f64]| Chain::new(emissions, &self.transitions).log_partition();
-        let all = if entities.is_empty() { 0.0 } else { total(&self.emissions) };
+        let total = |scores: &Self| Chain::new(&scores.emissions, &scores.transitions).log_partition();
+        let all = if entities.is_empty() { 0.0 } else { total(self) };
         for entity in entities {
-            let begins = 1 + 2 * kinds.iter().position(|kind| *kind == entity.label).unwrap_or_default();
-            let mut emissions = self.emissions.clone();
-            for (id, scores) in (entity.first..=entity.last + 1)
-                .zip(emissions[(entity.first - 1) * size..].chunks_exact_mut(size))
-            {
-                let own = begins + usize::from(id > entity.first);
-                (0..size)
-                    .filter(|&tag| (tag == own) == (id > entity.last))
-                    .for_each(|tag| scores[tag] = FORBIDDEN);
-            }
-            entity.prob = Some((total(&emissions) - all).exp().min(1.0) as f32);
+            crate::interrupt::check();
+            let mut with = self.clone();
+            with.require(entity, kinds);
+            entity.prob = Some((total(&with) - all).exp().min(1.0) as f32);
         }
     }
 }

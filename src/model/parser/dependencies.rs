@@ -1,24 +1,19 @@
 //! Dependency trees: the best, the next best, and how likely their arcs are.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::labeller::{self, Labeller};
 use super::network::{DependencyHeads, square};
-use super::relations::{ROOT, choose_relations, has_clash};
-use super::{Encoded, MAX_RANKED_WORDS, Parser, Task, unsatisfiable};
+use super::relations::ROOT;
+use super::rules::{Traits, Written};
+use super::search::{Budget, Labelled, Problem, Search, relations_of};
+use super::{Encoded, Parser, Task, unsatisfiable};
 use crate::decode::trees::{self, Rules};
 use crate::decode::{FORBIDDEN, Scores, log_sum};
 use crate::doc::{Column, Constraint, DependencyParse, Layer, Sentence, Target, Text};
 use crate::nn::Matrix;
 use crate::simd;
 
-/// A tree that loses by having two subjects relabelled is weighed against this many of the next best.
-const RIVALS: usize = 8;
-/// In a longer sentence, finding those can take ten times as long as all the rest.
-const RIVALLED_WORDS: usize = 80;
-/// How many trees are tried before constraints on relations are called impossible.
-const PATIENCE: usize = 64;
 /// Heads less likely than this are left out of a relation's probability.
 const NEGLIGIBLE: f64 = 0.01;
 
@@ -33,18 +28,12 @@ struct Arcs<'a> {
     rules: Rules,
 }
 
-/// A tree, the index of each word's relation, and their score.
-struct Labelled {
-    heads: Vec<usize>,
-    relations: Vec<usize>,
-    score: f64,
-}
-
 impl Parser {
     /// Returns each sentence's heads, where there are any, whether or not the task wants them written.
     pub(super) fn add_dependencies(
         &self,
         encoded: &Encoded,
+        traits: &[Traits],
         sentences: &mut [&mut Sentence],
         task: &Task,
     ) -> Vec<Option<Vec<usize>>> {
@@ -76,14 +65,16 @@ impl Parser {
         let mut rows = labels.data().chunks_exact(labels.cols());
         let finish = |(sentence, (arcs, heads)): (&mut &mut Sentence, (Arcs, Option<Vec<usize>>))| {
             let labels: Vec<_> = rows.by_ref().take(heads.as_ref().map_or(0, Vec::len)).collect();
-            let Some(tree) = heads.and_then(|heads| arcs.settle(heads, &labels, task)) else {
+            let traits = traits.get(arcs.origin + 1..arcs.origin + arcs.scores.size()).unwrap_or_default();
+            let mut ranked = heads.map_or_else(Vec::new, |heads| arcs.settle(heads, &labels, traits, task));
+            if ranked.is_empty() {
                 sentence.error = Some(unsatisfiable("no dependency tree"));
                 return None;
-            };
-            if task.wants(Layer::Dependency) {
-                arcs.write(&tree, sentence, task);
             }
-            Some(tree.heads)
+            if task.wants(Layer::Dependency) {
+                arcs.write(&ranked, sentence, task);
+            }
+            Some(ranked.swap_remove(0).heads)
         };
         sentences.iter_mut().zip(found).map(finish).collect()
     }
@@ -199,47 +190,54 @@ impl<'a> Arcs<'a> {
             .map_or(FORBIDDEN, |all| all.log_partition)
     }
 
-    /// The answer, given the best heads and their labels' scores. Usually it is just those.
-    fn settle(&self, heads: Vec<usize>, labels: &[&[f32]], task: &Task) -> Option<Labelled> {
-        let relations: Vec<usize> = labels.iter().map(|scores| simd::argmax(scores)).collect();
-        if self.constraints.is_empty() && !has_clash(&relations, &heads, &self.parser.relations) {
-            return Some(Labelled { heads, relations, score: 0.0 });
+    /// The answer and its alternatives, given the best heads and their labels' scores. Usually it is just those.
+    fn settle(&self, heads: Vec<usize>, labels: &[&[f32]], traits: &[Traits], task: &Task) -> Vec<Labelled> {
+        let Parser { rules, relations, .. } = self.parser;
+        let k = task.k.filter(|_| task.wants(Layer::Dependency));
+        if self.constraints.is_empty() && k.is_none() {
+            let labels: Vec<usize> = labels.iter().map(|scores| simd::argmax(scores)).collect();
+            if rules.violations(traits, &heads, &relations_of(&heads, &labels, relations)).is_empty() {
+                return vec![Labelled { heads, relations: labels, score: 0.0 }];
+            }
         }
-        let ranks_anyway = task.k.is_some() || !self.constraints.is_empty();
-        let longest = if ranks_anyway { MAX_RANKED_WORDS } else { RIVALLED_WORDS };
-        if task.keeps(Column::Head) || heads.len() > longest {
-            return self.label(vec![(0.0, heads)]).pop();
+        // What the caller says of a word's relation beats its tags.
+        let mut traits = traits.to_vec();
+        for constraint in self.constraints.iter().filter(|_| rules.universal) {
+            if let Target::Arc { word, deprel: Some(_), .. } = constraint.target {
+                traits[word - 1].permitted = Traits::FREE.permitted;
+            }
         }
-        let best = |limit| self.label(trees::ranked(&self.scores, self.rules, limit)).into_iter().next();
-        best(RIVALS).or_else(|| best(PATIENCE))
-    }
-
-    /// Gives each tree its best legal relations, and sorts them anew. A tree that has none is dropped.
-    fn label(&self, trees: Vec<(f64, Vec<usize>)>) -> Vec<Labelled> {
-        let mut labels: BTreeMap<_, Vec<f64>> =
-            trees.iter().flat_map(|(_, heads)| arcs_of(heads)).map(|pair| (pair, Vec::new())).collect();
-        let pairs: Vec<_> = labels.keys().copied().collect();
-        self.for_each_label(&pairs, |pair, scores| drop(labels.insert(pair, scores.into())));
-        let labelled = trees.into_iter().map(|(score, heads)| {
-            let rows: Vec<&[f64]> = arcs_of(&heads).iter().map(|pair| &labels[pair][..]).collect();
-            let relations = choose_relations(&rows, &heads, &self.parser.relations);
-            let loss: f64 =
-                rows.iter().zip(&relations).map(|(row, &relation)| labeller::best(row) - row[relation]).sum();
-            Labelled { heads, relations, score: score - loss }
-        });
-        let mut labelled: Vec<_> = labelled.filter(|tree| tree.score > FORBIDDEN).collect();
-        labelled.sort_by(|a, b| b.score.total_cmp(&a.score));
-        labelled
+        let problem = Problem {
+            arcs: &self.scores,
+            score_labels: &|pairs, visit| self.for_each_label(pairs, visit),
+            shape: self.rules,
+            rules,
+            traits: &traits,
+            relations,
+            kept: task.keeps(Column::Head).then_some(&heads[..]),
+        };
+        let budget = Budget::new(heads.len(), task.projective, !self.constraints.is_empty());
+        let search = |rules| Search::ranked(Problem { rules, ..problem }, budget, k.map_or(1, Into::into));
+        let binding = rules.binding();
+        Some(search(rules)).filter(|found| !found.is_empty()).unwrap_or_else(|| search(&binding))
     }
 
     fn deprels(&self, tree: &Labelled) -> impl Iterator<Item = Text> {
         tree.heads.iter().zip(&tree.relations).map(|(&head, &relation)| self.name([0, head], relation).into())
     }
 
-    fn write(&self, tree: &Labelled, sentence: &mut Sentence, task: &Task) {
+    fn write(&self, ranked: &[Labelled], sentence: &mut Sentence, task: &Task) {
+        let tree = &ranked[0];
         for ((word, &head), deprel) in sentence.words.iter_mut().zip(&tree.heads).zip(self.deprels(tree)) {
             (word.head, word.deprel) = (Some(head), Some(deprel));
         }
+        let is_written = |layer, column| task.wants(layer) && !task.keeps(column);
+        let written = Written {
+            lemma: is_written(Layer::Lemma, Column::Lemma),
+            features: is_written(Layer::Feats, Column::Feats),
+        };
+        let relations = relations_of(&tree.heads, &tree.relations, &self.parser.relations);
+        self.parser.rules.mark(&mut sentence.words, &tree.heads, &relations, written);
         if let Some(arcs) =
             task.confidence.then(|| trees::marginals(&self.scores, self.rules)).flatten().map(|all| all.parts)
         {
@@ -265,16 +263,15 @@ impl<'a> Arcs<'a> {
                     (Some(arcs[pair].min(1.0) as f32), Some((right / all.max(f64::MIN_POSITIVE)) as f32));
             }
         }
-        if let Some(k) = task.k {
+        if task.k.is_some() {
             let total = self.log_partition();
-            let ranked = self.label(trees::ranked(&self.scores, self.rules, k.get() + RIVALS - 1));
             let parse = |tree: &Labelled| DependencyParse {
                 heads: tree.heads.clone(),
                 deprels: self.deprels(tree).collect(),
                 log_prob: (tree.score - total).min(0.0),
             };
             sentence.inference_mut().alternatives.get_or_insert_default().dependency =
-                Some(ranked.iter().take(k.get()).map(parse).collect());
+                Some(ranked.iter().map(parse).collect());
         }
     }
 }

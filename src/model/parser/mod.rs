@@ -7,14 +7,19 @@ mod lemmas;
 mod network;
 mod phrases;
 mod relations;
+mod rules;
+mod search;
 mod tags;
 pub mod transitions;
+mod words;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-pub use lemmas::{Edit, Lexicon};
+pub use lemmas::{Edit, Evidence, Lexicon};
 pub use network::{Header, Labels, NAME, Network, passage, positions, square};
 pub use relations::RelationKind;
+use rules::{Relations, Traits, TreeRules};
 pub use tags::tags_of;
 
 use super::annotator::passes;
@@ -67,12 +72,29 @@ fn unsatisfiable(what: &str) -> SentenceError {
     }
 }
 
+/// Learns the rules for trees and the dictionary for lemmas, in place of any that the model had.
+/// The network does not depend on them.
+pub fn store_tables(evidence: &Evidence, tensors: &mut Tensors) -> Result<(), TensorError> {
+    let Header { labels, .. } = tensors.json(NAME)?;
+    TreeRules::learn(evidence.treebank, &labels).store(tensors);
+    lemmas::Dictionary::store(evidence, tensors)
+}
+
 pub struct Parser {
     network: Network,
     weights: Weights,
     bundles: tags::Bundles,
     lexicon: Lexicon,
-    relations: Vec<RelationKind>,
+    /// As [`Labels::word_columns`].
+    columns: [Range<usize>; 5],
+    /// The place of `AUX` among the UPOS tags.
+    auxiliary: Option<usize>,
+    rules: TreeRules,
+    /// Of each UPOS, and of each bundle of features.
+    traits: [Vec<Traits>; 2],
+    /// Of each relation's label, for the rules and for a transition system.
+    relations: Vec<Relations>,
+    kinds: Vec<RelationKind>,
     temperatures: Temperatures,
 }
 
@@ -85,11 +107,22 @@ struct Encoded {
 impl Parser {
     pub fn load(tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
         let network = Network::load(tensors, pieces)?;
+        let labels = &network.labels;
+        let rules = TreeRules::load(tensors, labels)?;
+        let [upos, _, features] = &labels.tags;
         Ok(Self {
             weights: Weights::load(&network.layout, tensors)?,
             bundles: network.labels.bundles.iter().copied().collect(),
-            lexicon: Lexicon::load(tensors, network.labels.edits.len())?,
-            relations: network.labels.relation_kinds(),
+            lexicon: Lexicon::load(tensors, labels)?,
+            columns: labels.word_columns(),
+            auxiliary: upos.iter().position(|tag| tag == "AUX"),
+            traits: [
+                upos.iter().map(|tag| rules.traits_of_upos(tag)).collect(),
+                features.iter().map(|tag| Traits::of_features(tag)).collect(),
+            ],
+            relations: labels.relations.iter().map(|label| Relations::of_label(label)).collect(),
+            kinds: labels.relation_kinds().into_iter().map(|kind| kind.under(&rules)).collect(),
+            rules,
             temperatures: Temperatures::load(tensors)?,
             network,
         })
@@ -106,21 +139,10 @@ impl Parser {
 
     fn analyze_together(&self, sentences: &mut [&mut Sentence], task: &Task) {
         let encoded = self.encode(sentences.iter().map(|sentence| &**sentence));
-        let tags = Layer::TAGS.iter().any(|&layer| task.wants(layer));
-        let entities = task.wants(Layer::Entities);
-        if let Some(mut scores) =
-            (tags || entities).then(|| self.network.score_words(&mut &self.weights, &encoded.rows)).flatten()
-        {
-            if tags {
-                self.add_tags(&mut scores, &encoded, sentences, task);
-            }
-            if entities {
-                self.add_entities(&scores, &encoded, sentences, task);
-            }
-        }
+        let traits = self.add_words(&encoded, sentences, task);
         if task.wants(Layer::Dependency) || task.wants(Layer::Constituency) {
             // Phrases take their heads from the dependency tree, asked for or not.
-            let heads = self.add_dependencies(&encoded, sentences, task);
+            let heads = self.add_dependencies(&encoded, &traits, sentences, task);
             if task.wants(Layer::Constituency) {
                 self.add_phrases(&encoded, sentences, &heads, task);
             }

@@ -6,7 +6,8 @@ mod search;
 pub use network::{Dependents, MAX_BEAM, TransitionHead, TransitionShape, Views, action_log_probs};
 use search::{Search, Step};
 
-use super::relations::{ROOT, has_clash};
+use super::relations::ROOT;
+use super::search::relations_of;
 use super::{Encoded, Parser, Task};
 use crate::decode::transitions::{self, lifting, oracle};
 use crate::doc::{DependencyParse, Layer, Sentence, Text};
@@ -30,7 +31,7 @@ impl Parser {
         let search = |(sentence, rows): (&&mut Sentence, _)| {
             let forced =
                 task.kept_heads(sentence).map(|heads| oracle::actions(system, &head.shape.buildable(&heads)));
-            Search::new(head, &self.relations, rows, head.beam(task), !task.projective, forced)
+            Search::new(head, &self.kinds, rows, head.beam(task), !task.projective, forced)
         };
         let mut searches: Vec<_> = sentences.iter().zip(encoded.sequences.iter()).map(search).collect();
         let mut going: Vec<_> = searches.iter_mut().collect();
@@ -99,7 +100,13 @@ impl Parser {
         if lowers {
             let mut lowered = heads.clone();
             lifting::lower(&mut lowered, &deprels);
-            if lowered != heads && !has_clash(&relations, &lowered, &self.relations) {
+            let is_valid = |heads: &[usize]| {
+                self.rules
+                    .binding()
+                    .violations(&[], heads, &relations_of(heads, &relations, &self.relations))
+                    .is_empty()
+            };
+            if lowered != heads && is_valid(&lowered) {
                 heads = lowered;
             }
         }

@@ -47,7 +47,7 @@ impl TransitionShape {
 pub struct Dependents {
     /// One more than the relation of its latest left arc, and of its latest right arc.
     latest: [u32; 2],
-    kinds: [bool; 4],
+    kinds: [bool; 3],
 }
 
 impl Dependents {

@@ -1,14 +1,8 @@
-//! Lemmas: looked up for a word and tags that the corpora have, and otherwise made by the likeliest edit.
+//! Edits, which make a lemma of a form.
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::doc::Text;
-use crate::model::vocabulary::Index;
-use crate::nn::{TensorError, Tensors};
-
-const KEYS: &str = "parser.lexicon.keys";
-const EDITS: &str = "parser.lexicon.edits";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 enum Case {
@@ -76,7 +70,12 @@ impl Edit {
         edits.into_iter().min().expect("there are three cases").1
     }
 
-    fn apply(&self, form: &str) -> Option<Text> {
+    /// What it cuts, if it changes only the end of a word in lower case.
+    pub(super) fn ending(&self) -> Option<&Text> {
+        (self.case == Case::Lower && self.start.iter().all(Text::is_empty)).then_some(&self.end[0])
+    }
+
+    pub(super) fn apply(&self, form: &str) -> Option<Text> {
         let form = self.case.apply(form);
         if self.start.iter().chain(&self.end).all(|part| part.is_empty()) {
             return Some(form);
@@ -84,61 +83,6 @@ impl Edit {
         let stem = form.strip_prefix(self.start[0].as_str())?.strip_suffix(self.end[0].as_str())?;
         let lemma: Text = [&self.start[1], stem, &self.end[1]].into_iter().collect();
         (!lemma.trim().is_empty()).then_some(lemma)
-    }
-}
-
-/// The edit for each form with its tags.
-pub struct Lexicon(Index);
-
-impl Lexicon {
-    pub fn key(form: &str, [upos, xpos, _]: [&str; 3]) -> u64 {
-        [form, upos, xpos].iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
-    }
-
-    pub fn store(keys: &[u64], edits: &[u32], tensors: &mut Tensors) {
-        tensors.insert_list(KEYS, keys);
-        tensors.insert_list(EDITS, edits);
-    }
-
-    pub(super) fn load(tensors: &Tensors, edit_count: usize) -> Result<Self, TensorError> {
-        let keys = tensors.list(KEYS)?;
-        let edits = tensors.list::<u32>(EDITS)?;
-        if keys.len() != edits.len() || edits.iter().any(|&edit| edit as usize >= edit_count) {
-            return Err(TensorError::invalid(EDITS, "it needs one known edit for each key"));
-        }
-        Ok(Self(Index::with_rows(&keys, edits)))
-    }
-
-    /// Lookups are far quicker many at a time.
-    pub(super) fn look_up(&self, keys: &[u64]) -> Vec<Option<u32>> {
-        keys.iter().map(|&key| self.0.get(key)).collect()
-    }
-
-    /// `listed` is what [`Self::look_up`] gave. `scores` are the network's, for the first of the `edits`.
-    pub(super) fn lemma(
-        &self,
-        form: &str,
-        tags: [&str; 3],
-        listed: Option<u32>,
-        edits: &[Edit],
-        scores: &[f32],
-    ) -> Text {
-        // An irregular form is irregular in capitals too, and the network cannot make its lemma.
-        let irregular = || {
-            self.0
-                .get(Self::key(&Case::Lower.apply(form), tags))
-                .filter(|&edit| edit as usize >= scores.len())
-        };
-        let predicted = || {
-            let mut scores = scores.to_vec();
-            (0..scores.len()).find_map(|_| {
-                let best = crate::simd::argmax(&scores);
-                scores[best] = f32::NEG_INFINITY;
-                edits[best].apply(form)
-            })
-        };
-        let known = listed.or_else(irregular).and_then(|edit| edits[edit as usize].apply(form));
-        known.or_else(predicted).unwrap_or_else(|| form.into())
     }
 }
 
