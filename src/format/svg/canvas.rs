@@ -5,6 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthChar;
 
 use crate::doc::Sentence;
+use crate::interrupt;
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -72,12 +73,15 @@ pub fn escape(text: &str) -> String {
 #[derive(Default)]
 pub struct Canvas {
     pub shapes: String,
+    /// Paths that share their stroke.
+    pub lines: String,
     pub size: [f32; 2],
 }
 
 impl Canvas {
     /// `y` is the baseline.
     pub fn text(&mut self, [x, y]: [f32; 2], style: Style, text: &str) {
+        interrupt::check();
         let size = style.size();
         let attributes = style.attributes();
         let escaped = escape(text);
@@ -88,7 +92,7 @@ impl Canvas {
     }
 
     pub fn line(&mut self, path: std::fmt::Arguments) {
-        self.push(format_args!(r#"<path d="{path}" fill="none" stroke="currentColor" stroke-width="0.9"/>"#));
+        write!(self.lines, r#"<path d="{path}"/>"#).expect("a string takes anything");
     }
 
     /// A bracket with a label under the words of each entity, below all else.
