@@ -16,7 +16,7 @@ pub mod svg;
 pub use annotated::AnnotationFormat;
 pub use files::{FileError, Reader, is_json_lines, is_packed, open, read_file, write_whole};
 pub use json_input::{read_line, whole_number, whole_numbers};
-pub use lines::{Lines, ReadError, without_bom};
+pub use lines::{Lines, ReadError, excerpt, without_bom};
 pub use output::{Failure, Output, Writer, Written, json_frame, push_json, write_json_part};
 
 /// White space to any common reader of our output: Python also splits at U+001C to U+001F.

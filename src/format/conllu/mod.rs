@@ -1,11 +1,13 @@
 //! CoNLL-U, as <https://universaldependencies.org/format.html> defines it.
 
 mod extras;
+mod plus;
 mod read;
 mod write;
 
 pub use extras::read_extras;
-pub use read::{next_sentence, read};
+pub(super) use plus::declared_columns;
+pub use read::{next_sentence, read, sentences};
 pub use write::write;
 
 #[cfg(test)]
@@ -45,6 +47,24 @@ mod tests {
         let typed = format!("# NewPar\n{}", SAMPLE.replace("SpaceAfter=No", "spaceafter=no"));
         let sentence = &read(typed.as_bytes()).unwrap()[0];
         assert!(sentence.starts_paragraph() && sentence.text == "Vi o do #.");
+    }
+
+    #[test]
+    fn reads_the_columns_that_a_header_names() {
+        let plus = "# global.columns = ID FORM upos HEAD MISC PARSEME:MWE\n\
+            1\tGive\tVERB\t0\tA=b\t1:VPC\n2\tup\tADP\t1\t_\t1\n\n1\tNo\tINTJ\t0\t_\t*\n";
+        let rows = rewritten(plus);
+        let rows: Vec<_> =
+            rows.lines().filter(|line| line.contains('\t') || line.contains("global")).collect();
+        let expected = [
+            "1\tGive\t_\tVERB\t_\t_\t0\t_\t_\tA=b|PARSEME:MWE=1:VPC",
+            "2\tup\t_\tADP\t_\t_\t1\t_\t_\tPARSEME:MWE=1",
+            "1\tNo\t_\tINTJ\t_\t_\t0\t_\t_\t_",
+        ];
+        assert_eq!(rows, expected);
+        let error = |from, to| read(plus.replace(from, to).as_bytes()).unwrap_err().to_string();
+        assert!(error("\t*", "").starts_with("line 5: expected the 6 columns"));
+        assert!(error("FORM", "WORD").starts_with("line 1: `global.columns` must name"));
     }
 
     #[test]

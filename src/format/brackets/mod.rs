@@ -1,102 +1,12 @@
 //! Bracketed trees in the manner of the Penn Treebank.
 
-use std::io::Read;
+mod read;
 
-use super::{Lines, ReadError, is_separator};
-use crate::doc::{Sentence, Step, Text, Tree, TreeBuilder};
+pub(super) use read::BANNER;
+pub use read::{read, read_stripped, read_trees, sentences, trees};
 
-const ESCAPES: [(&str, &str); 6] =
-    [("-LRB-", "("), ("-RRB-", ")"), ("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}")];
-
-/// Reads a treebank's trees as they stand, with their traces and function tags, however they are laid out in
-/// lines. A top node that is `ROOT`, `TOP` or unlabelled is no constituent.
-pub fn read(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
-    let mut sentences = Vec::new();
-    read_each(reader, true, |tree| sentences.push(tree.to_sentence()))?;
-    Ok(sentences)
-}
-
-/// Reads trees as training and scoring want them: see [`Sentence::strip_treebank_markup`].
-pub fn read_stripped(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
-    let mut trees = read(reader)?;
-    trees.iter_mut().for_each(Sentence::strip_treebank_markup);
-    Ok(trees)
-}
-
-/// Reads trees in which words need no tags and nodes may be empty, as a grammar's may.
-pub fn read_trees(reader: impl Read) -> Result<Vec<Tree>, ReadError> {
-    let mut trees = Vec::new();
-    read_each(reader, false, |tree| trees.push(tree))?;
-    Ok(trees)
-}
-
-fn read_each(reader: impl Read, tagged: bool, mut take: impl FnMut(Tree)) -> Result<(), ReadError> {
-    let mut lines = Lines::new(reader);
-    let mut first_line = 0;
-    let mut reader = TreeReader { builder: TreeBuilder::default(), tagged };
-    while lines.advance()? {
-        for piece in lines.record().split_whitespace().flat_map(|run| run.split_inclusive(['(', ')'])) {
-            if reader.builder.open.is_empty() {
-                first_line = lines.number();
-            }
-            reader.push(piece).map_err(|cause| lines.error(cause))?.into_iter().for_each(&mut take);
-        }
-    }
-    match reader.builder.open.len() {
-        0 => Ok(()),
-        missing => {
-            Err(ReadError { line: first_line, cause: format!("the tree lacks {missing} closing `)`") })
-        }
-    }
-}
-
-struct TreeReader {
-    builder: TreeBuilder,
-    /// Whether each word must have a tag of its own, and each node a word.
-    tagged: bool,
-}
-
-impl TreeReader {
-    /// Takes a label or word, a bracket, or one followed by the other. Gives a tree when one ends.
-    fn push(&mut self, piece: &str) -> Result<Option<Tree>, String> {
-        let atom = piece.trim_end_matches(['(', ')']);
-        match self.builder.open.last_mut() {
-            _ if atom.is_empty() => {}
-            None => return Err(format!("`{atom}` stands outside any tree")),
-            Some(node) if node.label.is_empty() && node.children.is_empty() => node.label = atom.into(),
-            Some(node) if self.tagged && !node.children.is_empty() => {
-                return Err(format!("the word `{atom}` has no tag of its own; write (TAG word)"));
-            }
-            Some(_) => self.builder.word(&unescape(atom)),
-        }
-        match (&piece[atom.len()..], &self.builder.open[..]) {
-            ("(", [.., node]) if self.tagged && node.word().is_some() => Err(format!(
-                "expected `)` after the word under `{}`; in a word, write `(` as -LRB-",
-                node.label
-            )),
-            ("(", [_, .., node]) if node.label.is_empty() => {
-                Err("a phrase inside the tree has no label".into())
-            }
-            ("(", _) => {
-                self.builder.open("");
-                Ok(None)
-            }
-            (")", []) => Err("a `)` closes nothing; in a word, write it as -RRB-".into()),
-            (")", [.., node]) if self.tagged && node.children.is_empty() => {
-                Err(format!("the node `({})` has no word", node.label))
-            }
-            (")", _) => Ok(self.builder.close()),
-            _ => Ok(None),
-        }
-    }
-}
-
-fn unescape(word: &str) -> Text {
-    if !word.contains("B-") {
-        return word.into();
-    }
-    ESCAPES.iter().fold(word.to_owned(), |word, (escape, bracket)| word.replace(escape, bracket)).into()
-}
+use super::is_separator;
+use crate::doc::{Sentence, Step, Tree};
 
 /// Appends the sentence's tree under `ROOT`, on one line and without a line end.
 pub fn write(out: &mut String, sentence: &Sentence) {
@@ -194,6 +104,15 @@ mod tests {
         assert_eq!(trees[0].words[0].form, "cat(s)");
         let expected = "(ROOT (S (NP-SBJ-1 (NN cat-LRB-s-RRB-)) (VP (VBD sat) (NP (-NONE- *-1)))))";
         assert_eq!(trees.iter().map(to_string).collect::<Vec<_>>(), [expected, "(ROOT (UH Hi))"]);
+    }
+
+    #[test]
+    fn passes_over_the_penn_treebanks_banner() {
+        let text = "*x*x*x*\r\n*x*  Copyright (C) 1995  *x*\r\n\r\n( (S (SYM\n*x*)\u{a0}(NN é)))";
+        assert_eq!(
+            read(text.as_bytes()).unwrap().iter().map(|tree| &tree.text).collect::<Vec<_>>(),
+            ["*x* é"]
+        );
     }
 
     #[test]
