@@ -2,6 +2,7 @@
 
 use super::Mismatch;
 use crate::doc::{Sentence, Word};
+use crate::interrupt;
 
 /// Aligning the words within multiword tokens takes the square of their number.
 const MAX_STRETCH: usize = 200;
@@ -9,10 +10,12 @@ const MAX_STRETCH: usize = 200;
 /// Offsets into the text with its spaces removed.
 type Extent = (usize, usize);
 
-/// A file's words as one list.
+/// The words of some sentences as one list.
 #[derive(Default)]
 pub struct Flat<'a> {
     characters: String,
+    /// How many of the file's sentences come before these.
+    before: usize,
     pub sentences: Vec<Extent>,
     pub tokens: Vec<Extent>,
     pub words: Vec<Placed<'a>>,
@@ -28,15 +31,19 @@ pub struct Placed<'a> {
     in_multiword: bool,
 }
 
+pub fn unspaced(form: &str) -> impl Iterator<Item = &str> {
+    form.split_whitespace()
+}
+
 impl<'a> Flat<'a> {
-    pub fn new(sentences: &'a [Sentence]) -> Self {
-        let mut flat = Self::default();
+    pub fn new(sentences: &[&'a Sentence], before: usize) -> Self {
+        let mut flat = Self { before, ..Self::default() };
         for sentence in sentences {
             let first = flat.words.len();
             let sentence_start = flat.characters.len();
             for token in sentence.tokens() {
                 let start = flat.characters.len();
-                flat.characters.extend(token.form.split_whitespace());
+                flat.characters.extend(unspaced(token.form));
                 let extent = (start, flat.characters.len());
                 let in_multiword = token.words.len() > 1;
                 flat.tokens.push(extent);
@@ -55,7 +62,7 @@ impl<'a> Flat<'a> {
     }
 
     fn excerpt(&self, at: usize) -> String {
-        let sentence = self.sentences.partition_point(|&(_, end)| end <= at) + 1;
+        let sentence = self.before + self.sentences.partition_point(|&(_, end)| end <= at) + 1;
         match self.characters[at..].chars().take(20).collect::<String>() {
             rest if rest.is_empty() => "ends".into(),
             rest => format!("has `{rest}` in sentence {sentence}"),
@@ -63,20 +70,37 @@ impl<'a> Flat<'a> {
     }
 }
 
+/// The bytes with which both texts start.
+fn common_start(gold: &Flat, system: &Flat) -> usize {
+    let common = gold.characters.chars().zip(system.characters.chars()).take_while(|(a, b)| a == b);
+    common.map(|(character, _)| character.len_utf8()).sum()
+}
+
+fn difference(gold: &Flat, system: &Flat) -> Mismatch {
+    let at = common_start(gold, system);
+    let gold = gold.excerpt(at);
+    let system = system.excerpt(at);
+    Mismatch(format!("the texts differ: the gold file {gold}, where the system's {system}"))
+}
+
+/// Fails unless one text is the start of the other.
+pub fn check_common_start(sides: [&[&Sentence]; 2], before: [usize; 2]) -> Result<(), Mismatch> {
+    let [gold, system] = [0, 1].map(|side| Flat::new(sides[side], before[side]));
+    let shorter = gold.characters.len().min(system.characters.len());
+    if common_start(&gold, &system) == shorter { Ok(()) } else { Err(difference(&gold, &system)) }
+}
+
 /// Pairs of indices into the gold and system words.
 pub fn align(gold: &Flat, system: &Flat) -> Result<Vec<[usize; 2]>, Mismatch> {
     if gold.characters != system.characters {
-        let common = gold.characters.chars().zip(system.characters.chars()).take_while(|(a, b)| a == b);
-        let at = common.map(|(character, _)| character.len_utf8()).sum();
-        let gold = gold.excerpt(at);
-        let system = system.excerpt(at);
-        return Err(Mismatch(format!("the texts differ: the gold file {gold}, where the system's {system}")));
+        return Err(difference(gold, system));
     }
     let sides = [&gold.words[..], &system.words[..]];
     let mut next = [0, 0];
     let mut pairs = Vec::new();
     while let (Some(gold), Some(system)) = (sides[0].get(next[0]), sides[1].get(next[1])) {
         if gold.in_multiword || system.in_multiword {
+            interrupt::check();
             let start = pass_multiword_stretch(sides, &mut next);
             if (next[0] - start[0]).max(next[1] - start[1]) > MAX_STRETCH {
                 return Err(Mismatch(format!(

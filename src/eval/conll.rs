@@ -55,19 +55,17 @@ fn function_words(flat: &Flat) -> Vec<Vec<usize>> {
     dependents
 }
 
-pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mismatch> {
-    for (name, sentences) in [("gold", gold), ("system", system)] {
-        for (number, sentence) in (1..).zip(sentences) {
+/// Scores some sentences of the gold file and the system's, which have the same text. `before` counts the earlier ones.
+pub fn add(sides: [&[&Sentence]; 2], before: [usize; 2], report: &mut Report) -> Result<(), Mismatch> {
+    for (side, name) in ["gold", "system"].into_iter().enumerate() {
+        for (number, sentence) in (before[side] + 1..).zip(sides[side]) {
             let checked = sentence.heads().map_or(Ok(()), |heads| check_tree(&heads));
             checked.map_err(|fault| {
                 Mismatch(format!("sentence {number} of the {name} file is no tree: {fault}"))
             })?;
         }
     }
-    super::letter_case::check(gold, system, |sentence| sentence.words.iter().flat_map(|word| &word.upos))?;
-    super::letter_case::check(gold, system, |sentence| sentence.words.iter().flat_map(|word| &word.deprel))?;
-    let gold = Flat::new(gold);
-    let system = Flat::new(system);
+    let [gold, system] = [0, 1].map(|side| Flat::new(sides[side], before[side]));
     let pairs = align(&gold, &system)?;
     let mut gold_of = vec![None; system.words.len()];
     pairs.iter().for_each(|&[g, s]| gold_of[s] = Some(g));
@@ -78,7 +76,9 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
     let words = |g: usize, s: usize| (gold.words[g].word, system.words[s].word);
     let upos: Agree = &|g, s| words(g, s).0.upos == words(g, s).1.upos;
     let xpos: Agree = &|g, s| words(g, s).0.xpos == words(g, s).1.xpos;
-    let feats: Agree = &|g, s| features(words(g, s).0) == features(words(g, s).1);
+    let feats: Agree = &|g, s| {
+        words(g, s).0.feats == words(g, s).1.feats || features(words(g, s).0) == features(words(g, s).1)
+    };
     let lemma: Agree = &|g, s| words(g, s).0.lemma.is_none() || words(g, s).0.lemma == words(g, s).1.lemma;
     let label: Agree = &|g, s| relation(words(g, s).0) == relation(words(g, s).1);
     let head: Agree = &|g, s| match (words(g, s).0.head, words(g, s).1.head) {
@@ -115,7 +115,6 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
         let correct = runs.filter(complete).filter(|run| run.iter().all(|&[g, s]| test(g, s))).count();
         Score { gold: gold.sentences.len(), system: system.sentences.len(), correct }
     };
-    let mut report = Report::default();
     type Label = fn(&Word) -> &str;
     let labelled: [(&str, Label, Agree); 3] = [
         ("UPOS", |word| word.upos.as_deref().unwrap_or("_"), upos),
@@ -132,7 +131,7 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
             report.break_down(metric, label(placed.word), words, Score { gold: 0, system: 1, correct });
         }
     }
-    report.metrics = vec![
+    let metrics = [
         ("Tokens", Score::of_sets(&gold.tokens, &system.tokens)),
         ("Sentences", Score::of_sets(&gold.sentences, &system.sentences)),
         ("Words", score(false, &[])),
@@ -150,12 +149,14 @@ pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mis
         ("XPOSExact", whole_sentences(xpos)),
         ("LASExact", whole_sentences(labelled[2].2)),
     ];
-    Ok(report)
+    metrics.into_iter().for_each(|(metric, score)| report.add(metric, score));
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::eval::score_conll;
 
     /// Rows are `id form head relation`, parted by commas.
     fn file(rows: &str) -> Vec<Sentence> {

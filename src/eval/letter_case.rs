@@ -1,30 +1,72 @@
 //! Labels are compared as they are written, so two files that differ in letter case would just score badly.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::Mismatch;
 use crate::doc::{Sentence, Text};
+use crate::format::{AnnotationFormat, excerpt};
 
-/// Fails if one file always writes a label in another case than the other does.
-pub fn check<'a, I: Iterator<Item = &'a Text>>(
-    gold: &'a [Sentence],
-    system: &'a [Sentence],
-    labels: impl Fn(&'a Sentence) -> I,
-) -> Result<(), Mismatch> {
-    let [gold, system] = [gold, system].map(|sentences| {
-        let mut seen = BTreeSet::new();
-        seen.extend(sentences.iter().flat_map(&labels));
-        seen
-    });
-    let only_gold: BTreeMap<_, _> =
-        gold.difference(&system).map(|label| (label.to_lowercase(), label)).collect();
-    let clash =
-        system.difference(&gold).find_map(|label| Some((label, only_gold.get(&label.to_lowercase())?)));
-    clash.map_or(Ok(()), |(system, gold)| {
-        Err(Mismatch(format!(
-            "the system writes `{system}` where the gold file writes `{gold}`; use the same letter case"
-        )))
-    })
+/// Of one kind in one file. The report has a row for each, and no tag set comes near this.
+pub const MAX_LABELS: usize = 50_000;
+
+/// The labels that each side has used: the tags or phrase labels whose case matters, the relations, and the other tags.
+#[derive(Default)]
+pub struct Labels([[HashSet<Text>; 3]; 2]);
+
+impl Labels {
+    pub fn add(&mut self, format: AnnotationFormat, sides: [&[&Sentence]; 2]) -> Result<(), Mismatch> {
+        for (seen, sentences) in self.0.iter_mut().zip(sides) {
+            let mut note = |kind: usize, label: &Text| {
+                if !seen[kind].contains(label) {
+                    seen[kind].insert(label.clone());
+                }
+            };
+            for sentence in sentences {
+                for word in &sentence.words {
+                    word.xpos.iter().for_each(|tag| note(2, tag));
+                    if format == AnnotationFormat::Conllu {
+                        word.upos.iter().for_each(|tag| note(0, tag));
+                        word.deprel.iter().for_each(|relation| note(1, relation));
+                    }
+                }
+                match format {
+                    AnnotationFormat::Conllu => {}
+                    AnnotationFormat::Brackets => {
+                        sentence.constituents.iter().flatten().for_each(|phrase| note(0, &phrase.label))
+                    }
+                    AnnotationFormat::Iob => {
+                        sentence.entities.iter().flatten().for_each(|entity| note(0, &entity.label))
+                    }
+                }
+            }
+            if seen.iter().any(|labels| labels.len() > MAX_LABELS) {
+                return Err(Mismatch(format!(
+                    "a file has more than {MAX_LABELS} different labels; check its columns"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if one file always writes a label in another case than the other does.
+    pub fn check(&self) -> Result<(), Mismatch> {
+        for (gold, system) in self.0[0].iter().zip(&self.0[1]).take(2) {
+            let mut only_gold: Vec<_> = gold.difference(system).collect();
+            only_gold.sort_unstable();
+            let only_gold: BTreeMap<_, _> =
+                only_gold.into_iter().map(|label| (label.to_lowercase(), label)).collect();
+            let clashes = system
+                .difference(gold)
+                .filter_map(|label| Some((label, only_gold.get(&label.to_lowercase())?)));
+            if let Some((system, gold)) = clashes.min() {
+                let [system, gold] = [system, gold].map(|label| excerpt(label));
+                return Err(Mismatch(format!(
+                    "the system writes `{system}` where the gold file writes `{gold}`; use the same letter case"
+                )));
+            }
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]

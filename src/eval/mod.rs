@@ -7,13 +7,14 @@ pub mod induction;
 mod letter_case;
 mod pairs;
 mod report;
+mod scorer;
 mod spans;
 
 pub use calibration::{KINDS, Predictions, mark_predictions};
-pub use conll::{raw_text, score_conll};
+pub use conll::raw_text;
 pub use pairs::{PairReport, report_pairs};
 pub use report::{Evaluation, Report};
-pub use spans::{score_brackets, score_entities};
+pub use scorer::{StreamError, cost, evaluate_streams};
 
 use crate::doc::Sentence;
 use crate::format::AnnotationFormat;
@@ -26,17 +27,37 @@ pub fn evaluate(
     ignored: &[String],
 ) -> Result<Report, Mismatch> {
     check_gold(gold)?;
-    match format {
-        AnnotationFormat::Conllu => score_conll(gold, system),
-        AnnotationFormat::Brackets => score_brackets(gold, system, ignored),
-        AnnotationFormat::Iob => score_entities(gold, system),
-    }
+    scorer::score(format, gold, system, ignored)
+}
+
+/// The metrics of the CoNLL 2018 shared task.
+pub fn score_conll(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mismatch> {
+    scorer::score(AnnotationFormat::Conllu, gold, system, &[])
+}
+
+/// The trees must be stripped of markup.
+pub fn score_brackets(
+    gold: &[Sentence],
+    system: &[Sentence],
+    ignored: &[String],
+) -> Result<Report, Mismatch> {
+    scorer::score(AnnotationFormat::Brackets, gold, system, ignored)
+}
+
+pub fn score_entities(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mismatch> {
+    scorer::score(AnnotationFormat::Iob, gold, system, &[])
 }
 
 /// Why two files cannot be compared.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Mismatch(String);
+
+impl Mismatch {
+    fn no_gold() -> Self {
+        Self("the gold file has no sentences".into())
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Score {
@@ -88,5 +109,5 @@ impl std::ops::AddAssign for Score {
 }
 
 pub fn check_gold(gold: &[Sentence]) -> Result<(), Mismatch> {
-    if gold.is_empty() { Err(Mismatch("the gold file has no sentences".into())) } else { Ok(()) }
+    if gold.is_empty() { Err(Mismatch::no_gold()) } else { Ok(()) }
 }

@@ -19,6 +19,14 @@ pub struct Report {
     pub by_length: Breakdown,
 }
 
+/// Makes a string of the key only when it is new.
+fn entry<'a, T: Default>(map: &'a mut BTreeMap<String, T>, key: &str) -> &'a mut T {
+    if !map.contains_key(key) {
+        map.insert(key.into(), T::default());
+    }
+    map.get_mut(key).expect("the key is there")
+}
+
 impl Report {
     pub(super) fn add(&mut self, metric: &'static str, score: Score) {
         match self.metrics.iter_mut().find(|known| known.0 == metric) {
@@ -30,7 +38,7 @@ impl Report {
     pub(super) fn break_down(&mut self, metric: &str, label: &str, words: usize, score: Score) {
         let length = LENGTHS.iter().find(|length| words <= length.0).map_or("", |length| length.1);
         for (breakdown, key) in [(&mut self.by_label, label), (&mut self.by_length, length)] {
-            *breakdown.entry(metric.into()).or_default().entry(key.into()).or_default() += score;
+            *entry(entry(breakdown, metric), key) += score;
         }
     }
 

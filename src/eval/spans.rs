@@ -1,95 +1,81 @@
 //! Labelled spans over the same words: brackets, as EVALB scores them with `COLLINS.prm`, and entities.
 
-use super::{Mismatch, Report, Score, letter_case};
+use std::collections::HashSet;
+
+use super::{Mismatch, Report, Score};
 use crate::doc::Sentence;
+use crate::format::excerpt;
 
 const PUNCTUATION: [&str; 5] = [",", ":", ".", "``", "''"];
 
 pub(super) fn check_same_words(gold: &[Sentence], system: &[Sentence]) -> Result<(), Mismatch> {
     for (number, (gold, system)) in (1..).zip(gold.iter().zip(system)) {
-        if !gold.words.iter().map(|word| &word.form).eq(system.words.iter().map(|word| &word.form)) {
-            return Err(Mismatch(format!(
-                "the words of sentence {number} differ: `{}` against `{}`",
-                gold.text, system.text
-            )));
-        }
+        check_words(gold, system, number)?;
     }
-    match gold.len() == system.len() {
-        true => Ok(()),
-        false => Err(Mismatch(format!(
-            "the gold file has {} sentences, and the system's {}",
-            gold.len(),
-            system.len()
-        ))),
-    }
+    if gold.len() == system.len() { Ok(()) } else { Err(unequal_counts([gold.len(), system.len()])) }
 }
 
-/// The trees must be stripped of markup. The gold tags say what is punctuation on both sides, so that no
-/// sentence is left out for a wrong tag. Phrases with an `ignored` label do not count.
-pub fn score_brackets(
-    gold: &[Sentence],
-    system: &[Sentence],
-    ignored: &[String],
-) -> Result<Report, Mismatch> {
-    check_same_words(gold, system)?;
-    letter_case::check(gold, system, |tree| tree.constituents.iter().flatten().map(|phrase| &phrase.label))?;
-    let mut report = Report::default();
-    let ignored = ignored.iter().map(String::as_str).collect::<std::collections::HashSet<_>>();
-    for (gold, system) in gold.iter().zip(system) {
-        let keep: Vec<bool> = gold.words.iter().map(|word| !PUNCTUATION.contains(&word.tree_tag())).collect();
-        let mut trees = [gold.clone(), system.clone()];
-        trees.iter_mut().for_each(|tree| tree.retain_words(&keep));
-        let spans = trees.each_ref().map(|tree| {
-            let counted =
-                tree.constituents.iter().flatten().filter(|phrase| !ignored.contains(phrase.label.as_str()));
-            counted
-                .map(|phrase| {
-                    (
-                        if phrase.label == "PRT" { "ADVP" } else { phrase.label.as_str() },
-                        phrase.first,
-                        phrase.last,
-                    )
-                })
-                .collect()
-        });
-        report.add_spans(["Brackets", "Exact"], keep.len(), spans);
-        let tags = trees
-            .each_ref()
-            .map(|tree| (0..).zip(&tree.words).map(|(at, word)| (word.tree_tag(), at, at)).collect());
-        report.add_spans(["Tags", "TagsExact"], keep.len(), tags);
+pub(super) fn check_words(gold: &Sentence, system: &Sentence, number: usize) -> Result<(), Mismatch> {
+    if gold.words.iter().map(|word| &word.form).eq(system.words.iter().map(|word| &word.form)) {
+        return Ok(());
     }
-    Ok(report)
+    // A long sentence is quoted from a little before the difference.
+    let common = gold.text.bytes().zip(system.text.bytes()).take_while(|(a, b)| a == b).count();
+    let start = gold.text.floor_char_boundary(common.saturating_sub(100));
+    let [gold, system] = [gold, system].map(|sentence| excerpt(&sentence.text[start..]));
+    Err(Mismatch(format!("the words of sentence {number} differ: `{gold}` against `{system}`")))
+}
+
+pub(super) fn unequal_counts([gold, system]: [usize; 2]) -> Mismatch {
+    Mismatch(format!("the gold file has {gold} sentences, and the system's {system}"))
+}
+
+/// The gold tags say what is punctuation on both sides, so that no sentence is left out for a wrong tag.
+/// Phrases with an `ignored` label do not count.
+pub(super) fn add_brackets(gold: &Sentence, system: &Sentence, ignored: &HashSet<&str>, report: &mut Report) {
+    let mut counted_before = vec![0];
+    for (index, word) in gold.words.iter().enumerate() {
+        counted_before.push(counted_before[index] + usize::from(!PUNCTUATION.contains(&word.tree_tag())));
+    }
+    let spans = [gold, system].map(|tree| {
+        let counted =
+            tree.constituents.iter().flatten().filter(|phrase| !ignored.contains(phrase.label.as_str()));
+        let spans = counted.map(|phrase| {
+            let label = if phrase.label == "PRT" { "ADVP" } else { phrase.label.as_str() };
+            (label, counted_before[phrase.first - 1], counted_before[phrase.last])
+        });
+        spans.filter(|(_, start, end)| start < end).collect()
+    });
+    report.add_spans(["Brackets", "Exact"], gold.words.len(), spans);
+    let tags = [gold, system].map(|tree| {
+        let counted = (0..).zip(&tree.words).filter(|&(at, _)| counted_before[at] < counted_before[at + 1]);
+        counted.map(|(at, word)| (word.tree_tag(), at, at)).collect()
+    });
+    report.add_spans(["Tags", "TagsExact"], gold.words.len(), tags);
 }
 
 /// An entity is right if its label and both its ends are.
-pub fn score_entities(gold: &[Sentence], system: &[Sentence]) -> Result<Report, Mismatch> {
-    check_same_words(gold, system)?;
-    letter_case::check(gold, system, |sentence| {
-        sentence.entities.iter().flatten().map(|entity| &entity.label)
-    })?;
-    let mut report = Report::default();
-    for (gold, system) in gold.iter().zip(system) {
-        let entities = [gold, system].map(|sentence| sentence.entities.iter().flatten());
-        let spans = entities.clone().map(|entities| {
-            entities.map(|entity| (entity.label.as_str(), entity.first, entity.last)).collect()
+pub(super) fn add_entities(gold: &Sentence, system: &Sentence, report: &mut Report) {
+    let entities = [gold, system].map(|sentence| sentence.entities.iter().flatten());
+    let spans = entities
+        .clone()
+        .map(|entities| entities.map(|entity| (entity.label.as_str(), entity.first, entity.last)).collect());
+    report.add_spans(["Entities", "Exact"], gold.words.len(), spans);
+    let [gold, system] = entities.map(|entities| {
+        let mut tags = vec![None; gold.words.len()];
+        entities.for_each(|entity| {
+            (entity.first..=entity.last)
+                .for_each(|id| tags[id - 1] = Some((&entity.label, id == entity.first)))
         });
-        report.add_spans(["Entities", "Exact"], gold.words.len(), spans);
-        let [gold, system] = entities.map(|entities| {
-            let mut tags = vec![None; gold.words.len()];
-            entities.for_each(|entity| {
-                (entity.first..=entity.last)
-                    .for_each(|id| tags[id - 1] = Some((&entity.label, id == entity.first)))
-            });
-            tags
-        });
-        gold.iter().zip(&system).for_each(|(gold, system)| report.add("Tags", Score::one(gold == system)));
-    }
-    Ok(report)
+        tags
+    });
+    gold.iter().zip(&system).for_each(|(gold, system)| report.add("Tags", Score::one(gold == system)));
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::eval::score_brackets;
     use crate::format::brackets::read;
 
     #[test]
