@@ -145,3 +145,59 @@ fn best_edited(
     }
     best.map(|(_, lemma)| lemma)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::doc::{Sentence, Word};
+
+    const PAST: [&str; 3] = ["VERB", "VBD", "_"];
+
+    #[test]
+    fn a_lemma_is_an_attested_word_where_it_can_be() {
+        let edits =
+            [("walked", "walk"), ("baked", "bake"), ("walk", "walk"), ("fled", "flead"), ("wept", "weep")];
+        let labels = Labels {
+            edits: edits.map(|(form, lemma)| Edit::between(form, lemma)).into(),
+            edit_classes: 3,
+            ..Labels::default()
+        };
+        let word = |&(form, lemma): &(&str, &str)| Word {
+            lemma: Some(lemma.into()),
+            upos: Some(PAST[0].into()),
+            xpos: Some(PAST[1].into()),
+            ..Word::new(form)
+        };
+        let treebank = Sentence::from_words(edits.iter().map(word).collect());
+        let mut tensors = Tensors::default();
+        Lexicon::store(&[Lexicon::key("fled", PAST)], &[3], &mut tensors);
+        let word_list =
+            "\u{feff}fled\tflee\tVERB\r\n\r\nsaw\tsee\tVERB\nfine\tfine\tVERB\ncreep\tcreep\tVERB\n";
+        let evidence =
+            Evidence { treebank: &[&treebank], text: &["They walk, bake, weep and Skate."], word_list };
+        Dictionary::store(&evidence, &mut tensors).unwrap();
+        let lexicon = Lexicon::load(&tensors, &labels).unwrap();
+        let lemma = |form: &str, tags| {
+            lexicon.lemma(
+                form,
+                tags,
+                lexicon.look_up(Lexicon::key(form, tags)),
+                &labels.edits,
+                &[2.0, 0.0, -3.0],
+            )
+        };
+        for (form, expected) in [
+            ("fled", "flee"),
+            ("Saw", "see"),
+            ("fined", "fine"),
+            ("skated", "skate"),
+            ("crept", "creep"),
+            ("zorked", "zork"),
+        ] {
+            assert_eq!(lemma(form, PAST), expected);
+        }
+        assert_eq!(lemma("saw", ["VERB", "VB", "_"]), "saw");
+        let faulty = Dictionary::store(&Evidence { word_list: "a\tb\tX\nc d X", ..evidence }, &mut tensors);
+        assert!(faulty.unwrap_err().to_string().contains("line 2"));
+    }
+}

@@ -4,6 +4,8 @@
 mod marks;
 mod punctuation;
 mod relations;
+#[cfg(test)]
+mod tests;
 mod violations;
 
 use std::collections::BTreeMap;
@@ -124,13 +126,7 @@ impl TreeRules {
         let mut doubled = [0; 2];
         let mut others = 0;
         for (sentence, heads) in &trees {
-            let relations: Vec<_> =
-                sentence.relations().iter().map(|label| Relations::of_label(label)).collect();
-            let traits = sentence.words.iter().map(|word| {
-                let [upos, _, features] = super::tags_of(word);
-                rules.traits_of_upos(upos).with(Traits::of_features(features))
-            });
-            let found = rules.violations(&traits.collect::<Vec<_>>(), heads, &relations);
+            let found = rules.violations_of(sentence, heads);
             others += found.iter().filter(|violation| !violation.binding).count();
             for (count, role) in doubled.iter_mut().zip([Relations::SUBJECT, Relations::OBJECT]) {
                 let doubles =
@@ -144,6 +140,15 @@ impl TreeRules {
         let slips = if rules.universal { SLIPS_OF_OBJECTS } else { SLIPS_OF_SUBJECTS };
         rules.one_object = doubled[1] * slips <= trees.len();
         rules
+    }
+
+    fn violations_of(&self, sentence: &Sentence, heads: &[usize]) -> Vec<Violation> {
+        let relations: Vec<_> = sentence.relations().iter().map(|label| Relations::of_label(label)).collect();
+        let traits = sentence.words.iter().map(|word| {
+            let [upos, _, features] = super::tags_of(word);
+            self.traits_of_upos(upos).with(Traits::of_features(features))
+        });
+        self.violations(&traits.collect::<Vec<_>>(), heads, &relations)
     }
 
     pub fn store(&self, tensors: &mut Tensors) {

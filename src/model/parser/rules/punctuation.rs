@@ -1,11 +1,11 @@
 //! Punctuation must be attached projectively, and must make no other arc non-projective.
 
-use std::iter::successors;
+use std::iter::{once, successors};
 
 use crate::doc::is_projective;
 
-/// Each offending mark, and a word whose arc crosses the mark's.
-pub fn crossings(heads: &[usize], is_punctuation: impl Fn(usize) -> bool) -> Vec<[usize; 2]> {
+/// For each offending mark, the words whose arcs together make it offend. The mark comes first.
+pub fn crossings(heads: &[usize], is_punctuation: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
     if is_projective(heads) {
         return Vec::new();
     }
@@ -13,15 +13,16 @@ pub fn crossings(heads: &[usize], is_punctuation: impl Fn(usize) -> bool) -> Vec
         let parent = heads[mark - 1];
         let is_between = |word: usize| mark.min(parent) < word && word < mark.max(parent);
         let is_past_mark = |word: usize| if parent < mark { word > mark } else { word < mark };
-        let is_below_parent = |word: usize| {
-            successors(Some(word), |&word| Some(heads[word.checked_sub(1)?])).any(|above| above == parent)
-        };
+        let upwards = |word| successors(Some(word), |&word| Some(heads[word - 1]).filter(|&head| head > 0));
         let crosses = |&word: &usize| match (heads[word - 1], is_between(word)) {
             (head, true) if head == mark || head == parent || is_between(head) => false,
-            (head, true) => is_past_mark(head) || !is_below_parent(head),
+            (head, true) => is_past_mark(head) || upwards(word).all(|above| above != parent),
             (head, false) => is_past_mark(word) && is_between(head),
         };
-        Some([mark, (1..=heads.len()).find(crosses)?])
+        let word = (1..=heads.len()).find(crosses)?;
+        // An arc over the parent offends only for where its path leads.
+        let passes_parent = is_between(word) && !is_past_mark(heads[word - 1]);
+        Some(once(mark).chain(upwards(word).take(if passes_parent { usize::MAX } else { 1 })).collect())
     };
     (1..=heads.len())
         .filter(|&word| is_punctuation(word) && heads[word - 1] > 0)

@@ -79,7 +79,7 @@ impl TreeRules {
                 tree.check_arc(word);
             }
             for words in punctuation::crossings(heads, |word| traits[word - 1].punctuation) {
-                tree.add(&words.map(|word| tree.arc(word, Relations::ALL)));
+                tree.add(&Vec::from_iter(words.into_iter().map(|word| tree.arc(word, Relations::ALL))));
             }
         }
         tree.found
