@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
 use super::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,12 +59,25 @@ const BLOCKS: &[(RangeInclusive<char>, Script)] = &[
 ];
 
 impl Script {
+    /// About how many words a run of letters is. A lone letter of another alphabet may be a symbol.
+    pub fn words_in(self, letters: usize) -> f32 {
+        match self {
+            Self::Han | Self::Kana => letters as f32 / 1.5,
+            Self::Of(Language { code: "th" | "lo" | "km" | "my", .. }) => letters as f32 / 6.0,
+            Self::Latin | Self::Of(Language { code: "ko", .. }) => 1.0,
+            _ => f32::from(letters > 1),
+        }
+    }
+
     /// `None` for what is no letter.
     pub fn of(character: char) -> Option<Self> {
         if character.is_ascii() {
             return character.is_ascii_alphabetic().then_some(Self::Latin);
         }
         let (block, script) = BLOCKS.get(BLOCKS.partition_point(|(block, _)| *block.end() < character))?;
-        (block.contains(&character) && character.is_alphabetic()).then_some(*script)
+        // Many of these scripts write vowels and tones as marks.
+        let is_letter =
+            character.is_alphabetic() || character.general_category_group() == GeneralCategoryGroup::Mark;
+        (block.contains(&character) && is_letter).then_some(*script)
     }
 }

@@ -54,8 +54,13 @@ impl Lexicon {
         tensors.insert_list(EDITS, edits);
     }
 
+    /// The keys and edits that [`Self::store`] was given.
+    pub fn entries(tensors: &Tensors) -> Result<Vec<(u64, u32)>, TensorError> {
+        Ok(tensors.list(KEYS)?.into_iter().zip(tensors.list(EDITS)?).collect())
+    }
+
     fn remove(unwanted: &FxHashSet<u64>, tensors: &mut Tensors) -> Result<(), TensorError> {
-        let entries = tensors.list::<u64>(KEYS)?.into_iter().zip(tensors.list::<u32>(EDITS)?);
+        let entries = Self::entries(tensors)?.into_iter();
         let (keys, edits): (Vec<_>, Vec<_>) = entries.filter(|(key, _)| !unwanted.contains(key)).unzip();
         Self::store(&keys, &edits, tensors);
         Ok(())
