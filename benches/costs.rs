@@ -100,7 +100,7 @@ impl Bench {
     }
 
     fn queries(&mut self, name: &str, grammar: &Grammar, words: &[&str]) {
-        let size = Size { words: words.len(), bytes: words.join(" ").len(), constraints: 0 };
+        let size = Size { words: words.len(), bytes: words.join(" ").len(), ..Size::default() };
         let best = Query { parses: 1, ..Query::default() };
         for (asked, query) in [
             ("best", best),

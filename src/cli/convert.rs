@@ -20,8 +20,7 @@ pub fn run(Arguments { file }: Arguments) -> Result<()> {
     for (number, mut sentence) in (1..).zip(read_annotated(&file, None)?.0) {
         let projective =
             to_dependencies(&mut sentence).map_err(|error| anyhow!("sentence {number}: {}", error.detail))?;
-        sentence.comments.retain(|comment| !comment.starts_with("# projective ="));
-        sentence.comments.push(format!("# projective = {projective}"));
+        sentence.derived.insert("projective", projective);
         conllu::write(&mut text, &sentence, number);
     }
     print(text)

@@ -2,25 +2,31 @@
 
 mod convert;
 mod eval;
+mod generate;
 mod health;
 mod import;
 mod induce;
 mod oracle;
 mod parse;
+mod score;
 mod serve;
+mod stream;
 mod train;
+mod upgrade;
 
 use std::io::{ErrorKind, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Context;
 use clap::Parser;
 
 use crate::doc::Sentence;
-use crate::engine::{Analyser, LoadError, Models};
+use crate::engine::{LoadError, Registry};
 use crate::format::{self, AnnotationFormat, FileError};
+use crate::model::Model;
 
 /// Words, tags, dependency trees and phrase trees from raw text.
 #[derive(Parser)]
@@ -30,6 +36,10 @@ enum Command {
     Serve(serve::Arguments),
     /// Analyse files or standard input
     Parse(parse::Arguments),
+    /// Say how probable sentences or trees are
+    Score(score::Arguments),
+    /// Sample sentences from a grammar
+    Generate(generate::Arguments),
     /// Score a system's file, or a model, against a gold file
     Eval(eval::Arguments),
     /// Turn phrase trees into CoNLL-U by head rules, and say whether trees are projective
@@ -42,6 +52,8 @@ enum Command {
     Induce(induce::Arguments),
     /// Turn a pretrained language model of the GPT-2 family into a model file
     Import(import::Arguments),
+    /// Write a model or grammar file of an earlier version in the current one, which opens faster
+    Upgrade(upgrade::Arguments),
     /// Exit with 0 if a running server is ready
     Health(crate::server::Address),
 }
@@ -57,12 +69,19 @@ struct Folders {
 }
 
 impl Folders {
-    fn load(&self, only: Option<&str>) -> Result<Models, LoadError> {
-        Models::load(self.models.as_deref(), self.grammars.as_deref(), only)
+    /// A `model` that is no model's name but a file's path is added, and replaced by its name.
+    fn registry(&self, model: Option<&mut String>) -> Result<Registry, LoadError> {
+        let mut models = Registry::new(self.models.as_deref(), self.grammars.as_deref())?;
+        let is_path = |name: &str| Path::new(name).is_file() || name.contains(std::path::is_separator);
+        if let Some(model) = model.filter(|name| !models.contains(name) && is_path(name)) {
+            *model = models.add_file(Path::new(model));
+        }
+        Ok(models)
     }
 
-    fn get(&self, name: &str) -> anyhow::Result<Analyser> {
-        Ok(self.load(Some(name))?.get(name)?)
+    fn get(&self, name: &str) -> anyhow::Result<Arc<Model>> {
+        let mut name = name.to_owned();
+        Ok(self.registry(Some(&mut name))?.get(&name)?)
     }
 }
 
@@ -79,6 +98,9 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Parse(arguments) => parse::run(arguments),
+        Command::Score(arguments) => score::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
+        Command::Upgrade(arguments) => upgrade::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Oracle(arguments) => oracle::run(arguments),
@@ -102,7 +124,6 @@ fn needs_training(verb: &str) -> anyhow::Error {
     anyhow::anyhow!("this build cannot {verb}; build treeline with the Cargo feature `train`")
 }
 
-#[cfg(feature = "train")]
 fn save(path: &Path, file: &[u8]) -> anyhow::Result<()> {
     format::write_whole(path, file)?;
     eprintln!("wrote {}", path.display());

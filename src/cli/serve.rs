@@ -9,6 +9,9 @@ use crate::server::{Server, Settings};
 pub struct Arguments {
     #[command(flatten)]
     folders: super::Folders,
+    /// Models to load before the service is ready, separated by commas. Others load on first use
+    #[arg(long, env = "TREELINE_PRELOAD", value_name = "NAMES", value_delimiter = ',')]
+    preload: Vec<String>,
     /// off, error, warn, info (a line for each request) or debug
     #[arg(long, env = "TREELINE_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -28,7 +31,7 @@ pub fn run_beside(file: &std::path::Path) -> Result<()> {
     run(clap::Parser::try_parse_from(["serve".as_ref(), flag.as_ref(), folder.as_os_str()])?)
 }
 
-pub fn run(Arguments { folders, log_level, settings }: Arguments) -> Result<()> {
+pub fn run(Arguments { folders, preload, log_level, settings }: Arguments) -> Result<()> {
     // A log that nobody reads must not stall the service: past this many waiting lines, new ones are dropped.
     let (log, _flush) = tracing_appender::non_blocking::NonBlockingBuilder::default()
         .buffered_lines_limit(16_384)
@@ -46,7 +49,12 @@ pub fn run(Arguments { folders, log_level, settings }: Arguments) -> Result<()> 
         tracing::error!(location = panic.location().map(ToString::to_string), "panic")
     }));
 
-    let models = folders.load(None)?;
+    let models = folders.registry(None)?;
+    models.check()?;
+    models.language(&settings.language).context("`--language`")?;
+    for name in &preload {
+        models.get(name.trim()).context("`--preload`")?;
+    }
     let address = format!("{}:{}", settings.address.host, settings.address.port);
     let server = Server::bind(settings, models).with_context(|| format!("cannot listen on {address}"))?;
     Ok(server.run()?)

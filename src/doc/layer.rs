@@ -118,3 +118,17 @@ pub enum Column {
     Head,
     Deprel,
 }
+
+impl Column {
+    /// The layer that is whole once this column is. Relations are kept only with their heads.
+    pub(crate) fn completes(self) -> Option<Layer> {
+        match self {
+            Self::Lemma => Some(Layer::Lemma),
+            Self::Upos => Some(Layer::Upos),
+            Self::Xpos => Some(Layer::Xpos),
+            Self::Feats => Some(Layer::Feats),
+            Self::Head => None,
+            Self::Deprel => Some(Layer::Dependency),
+        }
+    }
+}

@@ -4,11 +4,11 @@ mod card;
 mod constraint;
 mod dependency;
 mod derived;
+mod document;
 mod inference;
 mod layer;
 mod likelihood;
 mod offsets;
-mod part;
 mod phrases;
 mod sentence;
 mod span;
@@ -21,15 +21,15 @@ pub use dependency::{
     TreeFault, check_tree, crossings, dependents, depths, is_projective, unprojective_words,
 };
 pub use derived::Derived;
+pub use document::{Document, Metadata, Part, Place};
 pub use inference::{Alternatives, DependencyParse, Inference, PhraseParse};
 pub use layer::{Column, Layer};
 pub use likelihood::{Likelihood, perplexity};
 pub use offsets::OffsetUnit;
-pub use part::{Part, Place};
 pub use phrases::{Constituent, base_label, link_parents};
 pub use sentence::{
-    Block, Document, EmptyNode, EnhancedArc, Entity, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError,
-    Span, Text, Token, Word, plain_quote,
+    Block, EmptyNode, EnhancedArc, Entity, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError, Span,
+    Text, Token, Word, plain_quote,
 };
 pub use span::WordSpan;
 pub use trace::{Action, Trace, Transition, TransitionSystem};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Constituent, Constraint, Derived, Inference, TreeFault, check_tree};
+use super::{Constituent, Constraint, Derived, Inference, Tree, TreeFault, check_tree};
 
 /// A string that stays off the heap while it is short, as words and labels are.
 pub type Text = compact_str::CompactString;
@@ -12,12 +12,6 @@ pub type Span = Range<usize>;
 
 /// The MISC entry of a token that touches the next one.
 pub const NO_SPACE_AFTER: &str = "SpaceAfter=No";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Document {
-    pub id: Option<String>,
-    pub sentences: Vec<Sentence>,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sentence {
@@ -37,6 +31,8 @@ pub struct Sentence {
     pub empty_nodes: Vec<EmptyNode>,
     /// The phrases below the root, in pre-order. Tags belong to the words.
     pub constituents: Option<Vec<Constituent>>,
+    /// A given tree as it was written, with what `constituents` cannot hold: empty nodes, and words without tags.
+    pub written_tree: Option<Box<Tree>>,
     pub entities: Option<Vec<Entity>>,
     /// The enhanced graph, by dependent and then by head.
     pub enhanced: Option<Vec<EnhancedArc>>,
@@ -157,6 +153,23 @@ impl Sentence {
         sentence
     }
 
+    /// About how many bytes of memory it holds, as it was read from a file.
+    pub fn memory(&self) -> usize {
+        let lines = self.comments.iter().chain(self.empty_nodes.iter().map(|node| &node.line));
+        let columns = self.words.iter().flat_map(|word| [&word.lemma, &word.feats, &word.deps, &word.misc]);
+        size_of::<Self>()
+            + 2 * self.text.len()
+            + lines.map(|line| 2 * size_of::<String>() + line.len()).sum::<usize>()
+            + columns.flatten().filter(|text| text.is_heap_allocated()).map(Text::len).sum::<usize>()
+            + self.words.capacity() * size_of::<Word>()
+            + self.multiword_tokens.capacity() * size_of::<MultiwordToken>()
+            + self.constituents.as_ref().map_or(0, Vec::capacity) * size_of::<Constituent>()
+            + self.entities.as_ref().map_or(0, Vec::capacity) * size_of::<Entity>()
+            + self.written_tree.as_ref().map_or(0, |tree| tree.nodes.capacity())
+                * 3
+                * size_of::<Constituent>()
+    }
+
     pub fn inference_mut(&mut self) -> &mut Inference {
         self.inference.get_or_insert_default()
     }
@@ -170,8 +183,14 @@ impl Sentence {
     }
 
     pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
-        let mut multiword = self.multiword_tokens.iter().peekable();
-        let mut next = 0;
+        self.tokens_from(1)
+    }
+
+    /// From the token that has the word with this id.
+    pub(crate) fn tokens_from(&self, id: usize) -> impl Iterator<Item = Token<'_>> {
+        let passed = self.multiword_tokens.partition_point(|token| token.last < id);
+        let mut multiword = self.multiword_tokens[passed..].iter().peekable();
+        let mut next = multiword.peek().map_or(id, |token| token.first.min(id)) - 1;
         std::iter::from_fn(move || {
             let word = self.words.get(next)?;
             let (form, span, misc, end) = match multiword.next_if(|token| token.first == next + 1) {

@@ -55,7 +55,7 @@ impl Sentence {
         }
         let mut norm = String::new();
         let bytes = self.span_of(first, last);
-        for token in self.tokens().skip_while(|token| token.words.end < first) {
+        for token in self.tokens_from(first) {
             if token.words.start >= last {
                 break;
             } else if bytes.start <= token.span.start && token.span.end <= bytes.end {

@@ -1,53 +1,51 @@
-//! The loaded models, what each can be asked, and the threads that do the work. The server and the
-//! command line both go through here.
+//! The models, what each can be asked, and the threads that do the work. The library, the server and the command
+//! line all go through here.
+//!
+//! A [`Job`] holds a caller's options, and gives each document a [`Pipeline`]. [`Prepared::new`] cuts the documents
+//! into units, [`Prepared::segment`] finds their sentences and deals them into batches, and [`Batch::analyze`] runs
+//! the stages on one batch.
 
+mod batch;
 mod constraints;
-mod grammars;
+mod conversion;
+mod error;
+mod generation;
+mod grammar_query;
 mod job;
 mod layers;
-mod models;
+mod model_file;
 mod options;
 mod oracle;
 mod pipeline;
 mod pool;
+mod prepared;
 mod reading;
+mod records;
+mod registry;
 mod scoring;
+mod source;
 mod stream;
+mod text_options;
 
+pub use batch::{Batch, analyze_batches};
 pub use constraints::WrittenConstraint;
-pub use grammars::{Matching, to_dependencies};
-pub use job::{Job, MAX_SUMMED_WORDS, MAX_TRACED_WORDS, MAX_WORDS, checked_beam, checked_k, too_long};
-pub use models::{Analyser, DEFAULT_MODEL, DEFAULT_SCORER, LoadError, Models};
-pub use options::{Extra, Options, SentenceMode};
+pub use conversion::{HeadRules, to_dependencies};
+pub use error::{EngineError, LoadError};
+pub use generation::{GenerateOptions, Generated, Generation};
+pub use grammar_query::{GrammarAnswer, GrammarOptions, GrammarQuery};
+pub use job::Job;
+pub use options::{DefaultLayers, Options};
 pub use oracle::{Coverage, Derivation, Oracle};
-pub use pipeline::{Batch, Content, Prepared, Source};
+pub use pipeline::Pipeline;
 pub use pool::{WorkerPool, all_threads};
-pub use reading::{BlockReader, Input, TextKind, read_record};
+pub use prepared::Prepared;
+pub use reading::{BlockReader, Input, TextKind};
+pub use records::RecordFields;
+pub use registry::{DEFAULT_MODEL, DEFAULT_SCORER, Registry};
 pub use scoring::{
     Gold, ScoringError, bare, confidence_of_model, model_perplexity, pair_sources, parse_by_seed, predict,
     score_model, score_pairs,
 };
+pub use source::{Content, Source, with_written_tree};
 pub use stream::analyze_stream;
-
-use crate::doc::Layer;
-
-#[derive(Debug, thiserror::Error)]
-pub enum EngineError {
-    #[error("`{kind}`: there is no {kind} `{name}`; choose from {known}")]
-    Unknown { kind: &'static str, name: String, known: String },
-    #[error("the model `{model}` has no `{layer}` layer; choose a model that lists it")]
-    MissingLayer { model: String, layer: Layer },
-    #[error("`{field}`: {cause}")]
-    Invalid { field: String, cause: String },
-    #[error("the reply would be larger than {0} bytes; send less, or ask for less")]
-    ReplyTooLarge(usize),
-    /// A fault of ours, never of the caller's.
-    #[error("the analysis failed unexpectedly")]
-    Panicked,
-}
-
-impl EngineError {
-    pub fn invalid(field: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self::Invalid { field: field.into(), cause: cause.into() }
-    }
-}
+pub use text_options::{SentenceMode, TextOptions};

@@ -1,95 +1,165 @@
-//! What a caller can ask of a model.
+//! What a caller can ask for.
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use super::{Analyser, EngineError, WrittenConstraint};
+use serde::Deserialize;
+
+use super::{DEFAULT_MODEL, DEFAULT_SCORER, EngineError, SentenceMode, TextOptions, WrittenConstraint};
 use crate::doc::{Column, Layer, OffsetUnit};
-use crate::grammar::Query;
-use crate::model::{Ability, Decoder};
+use crate::format::{Format, Table};
+use crate::stage::{MAX_BEAM, MAX_K, Stage, Task};
 
-/// How sentences are found: by the model (`auto`), one for each line or given list (`lines`), or one for the
-/// whole document (`single`).
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum SentenceMode {
-    Auto,
-    Lines,
-    Single,
-}
-
-/// Work that the caller will do on each sentence, which counts in the job's cost.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Extra {
-    #[default]
-    None,
-    TreeScores,
-    Grammar(Query),
-    /// In words of ordinary text.
-    ForEachWord(usize),
-}
-
-#[derive(Clone, Default)]
+// Each field that is not skipped is a field of a request, a query parameter and a flag of `treeline parse`.
+#[derive(Clone, Default, Deserialize, clap::Args, utoipa::ToSchema)]
+#[serde(default)]
 pub struct Options {
-    /// By default, all that the model has.
+    /// A model or a grammar. By default, the model of each document's language.
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// An ISO 639-1 code; or `auto`, the default, which detects each document's language.
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
+    /// By default, all that the model predicts and the output has a place for. Layers that rules derive from the
+    /// tree are given only where they are named.
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     pub layers: Option<Vec<Layer>>,
-    /// By default, text is searched and given sentences are kept.
-    pub sentences: Option<SentenceMode>,
-    pub abbreviations: Vec<String>,
-    pub offsets: OffsetUnit,
-    pub projective: bool,
-    pub keep: Vec<Column>,
-    pub confidence: bool,
-    pub k: Option<usize>,
-    pub constraints: Vec<WrittenConstraint>,
-    pub likelihood: bool,
-    pub decoder: Option<Decoder>,
-    pub latent: bool,
-    pub beam: Option<usize>,
-    pub trace: bool,
-    pub extra: Extra,
-    /// Lets a grammar take sentences of any length, as scoring it must.
-    pub unbudgeted: bool,
+    /// Tags, arcs and phrases that the analysis must have, or must not, as a JSON list.
+    #[arg(long, value_name = "JSON", value_parser = json_list::<WrittenConstraint>)]
+    // With the full path, clap takes the list as one value.
+    pub constraints: Option<std::vec::Vec<WrittenConstraint>>,
+
+    #[command(flatten)]
+    #[serde(skip)]
+    pub text: TextOptions,
+    #[command(flatten)]
+    #[serde(skip)]
+    pub task: Task,
+
+    #[arg(skip)]
+    #[serde(skip)]
+    pub default_layers: DefaultLayers,
+    /// They run last, and the model predicts what they require.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub stages: Vec<Arc<dyn Stage>>,
+    /// The input has its own annotations, so no model runs.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub annotated: bool,
+    /// The layer of the given trees that are scored.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub scored_trees: Option<Layer>,
+    /// Gives each document its `text`, and makes only words that spaCy takes.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub for_spacy: bool,
+}
+
+pub(super) fn json_list<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<Vec<T>> {
+    serde_json::from_str(text)
+}
+
+/// What a caller who names no layers gets.
+#[derive(Clone)]
+pub struct DefaultLayers {
+    /// Each of these that the model has, or that can be derived from its tree.
+    pub wanted: Vec<Layer>,
+    /// A model without these is refused.
+    pub required: Vec<Layer>,
+}
+
+impl Default for DefaultLayers {
+    fn default() -> Self {
+        Self { wanted: Layer::PREDICTED.into(), required: vec![Layer::Tokens] }
+    }
 }
 
 impl Options {
-    /// The likelihood of each sentence.
-    pub fn sentence_scores(self) -> Self {
-        Self { layers: Some(Vec::new()), likelihood: true, ..self }
+    pub fn with_layers(layers: impl Into<Vec<Layer>>) -> Self {
+        Self { layers: Some(layers.into()), ..Self::default() }
+    }
+
+    /// Runs only this stage, over sentences that are given with their annotations.
+    pub fn over_annotations(stage: Arc<dyn Stage>) -> Self {
+        Self { stages: vec![stage], annotated: true, ..Self::default() }
+    }
+
+    /// The probability of each sentence, or of the tree of this layer that each comes with.
+    pub fn scores(mut self, trees: Option<Layer>) -> Self {
+        self.model.get_or_insert(if trees.is_some() { DEFAULT_MODEL } else { DEFAULT_SCORER }.into());
+        self.layers = Some(Vec::new());
+        self.task.likelihood = trees.is_none();
+        self.task.tree_score = trees.is_some();
+        self.scored_trees = trees;
+        self
     }
 
     /// The likelihood of each document, as one sentence.
     pub fn whole_sentence_scores() -> Self {
-        Self { sentences: Some(SentenceMode::Single), ..Self::default() }.sentence_scores()
+        let text = TextOptions { sentences: Some(SentenceMode::Single), ..TextOptions::default() };
+        Self { text, ..Self::default() }.scores(None)
     }
 
-    /// An option whose answer has no place in the other formats.
-    pub fn needing_json(&self) -> Option<&'static str> {
-        let asked = [("k", self.k.is_some()), ("latent", self.latent), ("trace", self.trace)];
-        asked.into_iter().find_map(|(name, asked)| asked.then_some(name))
+    /// Finds the mistakes that do not depend on the model.
+    pub fn check(&self) -> Result<(), EngineError> {
+        let task = &self.task;
+        for (field, count, most) in [("k", task.k, MAX_K), ("beam", task.beam, MAX_BEAM)] {
+            check_count(field, count, most)?;
+        }
+        let weighs_trees = task.confidence
+            || task.k.is_some()
+            || self.constraints.as_ref().is_some_and(|all| !all.is_empty());
+        let (field, cause) = match task.keeps(Column::Head) {
+            false if task.keeps(Column::Deprel) => {
+                ("keep", "relations belong to their heads; keep `head` too")
+            }
+            true if task.projective => ("projective", "kept heads cannot be made projective"),
+            true if weighs_trees => {
+                ("keep", "kept heads leave nothing for `confidence`, `k` or `constraints`")
+            }
+            _ => return Ok(()),
+        };
+        Err(EngineError::invalid(field, cause))
     }
 
-    pub(super) fn check_abilities(&self, analyser: &Analyser) -> Result<(), EngineError> {
-        let asked = [
-            (Ability::Confidence, self.confidence, "confidence", "has no probabilities"),
-            (Ability::K, self.k.is_some(), "k", "gives no alternatives"),
-            (Ability::Constraints, !self.constraints.is_empty(), "constraints", "takes no constraints"),
-            (Ability::Keep, !self.keep.is_empty(), "keep", "cannot keep columns"),
-            (Ability::Decoder, self.decoder.is_some(), "decoder", "has no choice of decoder"),
-            (Ability::Latent, self.latent, "latent", "has no latent vector"),
-            (Ability::Beam, self.beam.is_some(), "beam", "has no beam"),
-            (Ability::Trace, self.trace, "trace", "takes no transitions"),
-            (Ability::SentenceScores, self.likelihood, "model", "has no probabilities of sentences"),
-            (Ability::TreeScores, self.extra == Extra::TreeScores, "model", "has no probabilities of trees"),
-        ];
-        let abilities = analyser.abilities();
-        asked.into_iter().find(|(ability, asked, ..)| *asked && !abilities.contains(ability)).map_or(
-            Ok(()),
-            |(.., field, lack)| {
-                Err(EngineError::invalid(
-                    field,
-                    format!("`{}` {lack}; `/v1/models` lists what each model can do", analyser.name),
-                ))
-            },
-        )
+    /// Refuses what the format has no place for, and leaves that out of the default layers. `given_columns` says
+    /// that the input is CoNLL-U, whose MISC is then kept as it is unless entities are asked for by name.
+    pub fn fit(&mut self, format: Format, given_columns: bool) -> Result<(), EngineError> {
+        let Task { k, latent, trace, confidence, .. } = self.task;
+        let only_json = [("k", k.is_some()), ("latent", latent), ("trace", trace)];
+        if let Some((field, _)) = only_json.into_iter().find(|&(_, asked)| asked && format != Format::Json) {
+            return Err(EngineError::invalid(field, "only the `json` format has a place for it"));
+        } else if confidence && !format.has_probabilities() {
+            return Err(EngineError::invalid("confidence", "this format has no place for probabilities"));
+        } else if let Some(layer) = self.layers.iter().flatten().find(|&&layer| !format.shows(layer)) {
+            return Err(EngineError::invalid("layers", format!("this format has no place for `{layer}`")));
+        }
+        self.default_layers.wanted.retain(|&layer| match (format, layer) {
+            (Format::Conllu, Layer::Constituency) => false,
+            (Format::Conllu, Layer::Entities) => !given_columns,
+            _ => format.shows(layer),
+        });
+        if format == Format::Brackets {
+            self.default_layers.required.push(Layer::Constituency);
+        } else if format == Format::Spacy {
+            self.text.offsets = OffsetUnit::Utf8;
+            self.for_spacy = true;
+            self.default_layers.wanted.push(Layer::Derived("noun_chunks"));
+        }
+        Ok(())
+    }
+
+    /// The columns of a table of what they ask for.
+    pub fn table(&self) -> Table {
+        let enhanced = self.layers.as_ref().is_some_and(|layers| layers.contains(&Layer::Enhanced));
+        Table { probabilities: self.task.confidence, enhanced, fields: Vec::new() }
+    }
+}
+
+pub(super) fn check_count(field: &str, count: Option<usize>, most: usize) -> Result<(), EngineError> {
+    match count.is_none_or(|count| (1..=most).contains(&count)) {
+        true => Ok(()),
+        false => Err(EngineError::invalid(field, format!("it must be from 1 to {most}"))),
     }
 }

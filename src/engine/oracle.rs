@@ -3,12 +3,11 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{MAX_TRACED_WORDS, too_long};
 use crate::decode::transitions::{self, lifting, oracle};
 use crate::doc::{
-    Action, Sentence, SentenceError, Text, Trace, TransitionSystem, crossings, is_projective,
-    unprojective_words,
+    Action, Layer, Sentence, SentenceError, Text, Trace, TransitionSystem, crossings, unprojective_words,
 };
+use crate::stage::{Cost, MAX_TRACED_WORDS, Size, Stage, Task, limit_words};
 
 #[derive(Clone, Copy)]
 pub struct Oracle {
@@ -16,7 +15,7 @@ pub struct Oracle {
     pub pseudo_projective: bool,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Debug, PartialEq, Serialize, ToSchema)]
 pub struct Derivation {
     /// Whether the actions build a whole tree. If not, the trace ends where the oracle sticks.
     complete: bool,
@@ -52,7 +51,7 @@ struct Run {
 }
 
 impl Oracle {
-    fn run(self, sentence: &Sentence) -> Result<Run, SentenceError> {
+    fn replay(self, sentence: &Sentence) -> Result<Run, SentenceError> {
         let heads = sentence.tree()?;
         let built = if self.pseudo_projective { lifting::lift(&heads) } else { heads.clone() };
         let relations = lifting::mark(&heads, &built, &sentence.relations());
@@ -67,10 +66,8 @@ impl Oracle {
     }
 
     pub fn derive(self, sentence: &Sentence) -> Result<Derivation, SentenceError> {
-        if sentence.words.len() > MAX_TRACED_WORDS {
-            return Err(too_long(sentence.words.len(), MAX_TRACED_WORDS, " for a trace"));
-        }
-        let Run { heads, relations, actions, rebuilt } = self.run(sentence)?;
+        limit_words(sentence.words.len(), MAX_TRACED_WORDS, " for a trace")?;
+        let Run { heads, relations, actions, rebuilt } = self.replay(sentence)?;
         let relation = |word: usize| Some(relations[word - 1].to_string());
         Ok(Derivation {
             complete: rebuilt.is_some(),
@@ -80,20 +77,8 @@ impl Oracle {
         })
     }
 
-    /// The most that [`Self::derive`] can take, in words of ordinary text.
-    pub fn cost(self, sentence: &Sentence) -> usize {
-        let words = sentence.words.len().min(MAX_TRACED_WORDS);
-        let crossing = sentence.tree().map_or(0, |heads| {
-            if is_projective(&heads) || heads.len() > words { 0 } else { crossings(&heads).count() }
-        });
-        // Each swap undoes a crossing or so, and adds two steps.
-        let swaps =
-            if self.system == TransitionSystem::Swap { (words * crossing).min(words * words / 2) } else { 0 };
-        (words + swaps) * (1 + words / 16) + crossing
-    }
-
     pub fn measure(self, sentence: &Sentence, coverage: &mut Coverage) -> Result<(), SentenceError> {
-        let Run { heads, actions, rebuilt, .. } = self.run(sentence)?;
+        let Run { heads, actions, rebuilt, .. } = self.replay(sentence)?;
         let unprojective = unprojective_words(&heads);
         let is_back =
             |word: &&usize| rebuilt.as_ref().is_some_and(|rebuilt| rebuilt[*word - 1] == heads[*word - 1]);
@@ -105,5 +90,31 @@ impl Oracle {
         coverage.actions += actions.len();
         coverage.swaps += actions.iter().filter(|&&action| action == Action::Swap).count();
         Ok(())
+    }
+}
+
+/// Its answer is each sentence's `derivation`.
+impl Stage for Oracle {
+    fn provides(&self) -> Vec<Layer> {
+        Vec::new()
+    }
+
+    fn plan(&self, Size { words, .. }: Size, _: &Task) -> Result<Cost, SentenceError> {
+        limit_words(words, MAX_TRACED_WORDS, " for a trace")?;
+        // Every two arcs may cross, and each crossing may take a swap and a shift. A step lists every word.
+        let crossings = words * words / 2;
+        let steps = 2 * words + if self.system == TransitionSystem::Swap { crossings } else { 0 };
+        let lifting = if self.pseudo_projective { words * crossings / 2000 } else { 0 };
+        let output = steps * (150 + 4 * words) + 30 * crossings;
+        Ok(Cost { time: output / 2000 + lifting, scratch: 0, output })
+    }
+
+    fn run(&self, sentences: &mut [&mut Sentence], _: &Task) {
+        for sentence in sentences {
+            match self.derive(sentence) {
+                Ok(derivation) => sentence.derived.insert("derivation", derivation),
+                Err(error) => sentence.error = Some(error),
+            }
+        }
     }
 }

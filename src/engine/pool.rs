@@ -2,13 +2,16 @@
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crossbeam_channel::{Sender, select};
 use futures::channel::oneshot;
 use futures::{Stream, StreamExt, stream};
+use tokio::sync::Semaphore;
 
 use super::EngineError;
+use crate::interrupt;
 
 /// Follows a container's CPU limit as well as the number of cores.
 pub fn all_threads() -> NonZeroUsize {
@@ -19,20 +22,40 @@ type Work = Box<dyn FnOnce() + Send>;
 
 /// A job's first tasks have a queue of their own, so a job of a few tasks does not wait behind long ones.
 const FIRST_TASKS: usize = 8;
+/// Tasks that need no more than this have memory of their own, so they never wait for a large chart.
+const SMALL_SCRATCH: usize = 8 << 20;
 
 /// Tasks run in the order of their arrival. A caller keeps only [`Self::window`] of them waiting, so
 /// callers take turns, however large their jobs.
+#[derive(Clone)]
 pub struct WorkerPool {
     /// For first tasks and for later ones. The threads choose between them at random.
     queues: Option<[Sender<Work>; 2]>,
     threads: usize,
-    first_tasks_left: AtomicUsize,
+    first_tasks_left: Arc<AtomicUsize>,
+    scratch: Option<Arc<Scratch>>,
+}
+
+/// The memory that running tasks share. A permit is a kibibyte.
+struct Scratch {
+    small: Arc<Semaphore>,
+    large: Arc<Semaphore>,
+    largest: usize,
+}
+
+/// Interrupts a task once nobody waits for it.
+struct Waiter(interrupt::Flag);
+
+impl Drop for Waiter {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
 }
 
 impl WorkerPool {
-    /// Runs each task at once on the caller's thread: for a job that is one small task already.
+    /// Runs each task at once on the caller's thread.
     pub fn inline() -> Self {
-        Self { queues: None, threads: 1, first_tasks_left: 0.into() }
+        Self { queues: None, threads: 1, first_tasks_left: Arc::default(), scratch: None }
     }
 
     /// The threads end when the last handle is dropped.
@@ -49,12 +72,28 @@ impl WorkerPool {
                 }
             })?;
         }
-        Ok(Self { queues: Some([first, later]), threads: threads.get(), first_tasks_left: 0.into() })
+        Ok(Self { queues: Some([first, later]), threads: threads.get(), ..Self::inline() })
+    }
+
+    /// Lets the tasks of [`Self::run_within`] have this many bytes among them, however many threads there are.
+    pub fn with_scratch(self, bytes: usize) -> Self {
+        let small = (bytes / 6).max(SMALL_SCRATCH);
+        let largest = bytes.saturating_sub(small).clamp(SMALL_SCRATCH, (u32::MAX as usize) << 9);
+        let permits = |bytes: usize| Arc::new(Semaphore::new(bytes.div_ceil(1 << 10)));
+        Self {
+            scratch: Some(Arc::new(Scratch { small: permits(small), large: permits(largest), largest })),
+            ..self
+        }
+    }
+
+    /// The most scratch memory that one task may have.
+    pub fn largest_scratch(&self) -> usize {
+        self.scratch.as_ref().map_or(usize::MAX, |scratch| scratch.largest)
     }
 
     /// A handle on the same threads, for one new job among others.
     pub fn for_job(&self) -> Self {
-        Self { queues: self.queues.clone(), threads: self.threads, first_tasks_left: FIRST_TASKS.into() }
+        Self { first_tasks_left: Arc::new(FIRST_TASKS.into()), ..self.clone() }
     }
 
     /// How many tasks one caller needs in flight to keep every thread busy.
@@ -62,33 +101,64 @@ impl WorkerPool {
         4 * self.threads
     }
 
-    /// Dropping the future withdraws a task that has not started. A panic costs only this task.
+    /// How many tasks wait for each thread.
+    pub fn backlog(&self) -> usize {
+        self.queues.iter().flatten().map(Sender::len).sum::<usize>() / self.threads
+    }
+
+    /// Dropping the future withdraws a task that has not started, and interrupts one that has. A panic costs only
+    /// this task.
     pub fn run<T, F>(&self, task: F) -> impl Future<Output = Result<T, EngineError>> + Send + use<T, F>
     where
         T: Send + 'static,
         F: FnOnce() -> T + Send + 'static,
     {
         let (sender, receiver) = oneshot::channel();
-        let work = move || {
-            if !sender.is_canceled()
-                && let Ok(result) = catch_unwind(AssertUnwindSafe(task))
-            {
-                // The caller may have left meanwhile.
-                let _ = sender.send(result);
-            }
-        };
-        let later = self.first_tasks_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err();
+        let waiter = Waiter(interrupt::Flag::default());
+        // A result that cannot be sent is one that nobody waits for.
         match &self.queues {
             Some(queues) => {
-                queues[usize::from(later)].send(Box::new(work)).expect("the threads outlive the queue")
+                let flag = waiter.0.clone();
+                let work = move || drop(sender.send(interrupt::run(flag, task)));
+                let later =
+                    self.first_tasks_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err();
+                queues[usize::from(later)].send(Box::new(work)).expect("the threads outlive the queue");
             }
-            None => work(),
+            // It is part of the caller's own task, and is interrupted with that.
+            None => drop(sender.send(catch_unwind(AssertUnwindSafe(task)).ok())),
         }
-        async { receiver.await.map_err(|_| EngineError::Panicked) }
+        async move {
+            let _waiter = waiter;
+            receiver.await.ok().flatten().ok_or(EngineError::Panicked)
+        }
     }
 
-    /// The results of `task` for each item, in order.
-    pub fn map<I, T, F>(&self, items: Vec<I>, task: F) -> impl Stream<Item = Result<T, EngineError>> + Send
+    /// Waits until the task can have `bytes` of scratch memory, which it keeps until it has really ended.
+    pub async fn run_within<T, F>(&self, bytes: usize, task: F) -> Result<T, EngineError>
+    where
+        T: Send + 'static,
+        F: FnOnce() -> T + Send + 'static,
+    {
+        let permit = match self.scratch.as_deref() {
+            None => None,
+            Some(scratch) if bytes > scratch.largest => {
+                return Err(EngineError::OutOfMemory(bytes, scratch.largest));
+            }
+            Some(Scratch { small, large, .. }) => {
+                let share = if bytes <= SMALL_SCRATCH { small } else { large };
+                share.clone().acquire_many_owned(bytes.div_ceil(1 << 10) as u32).await.ok()
+            }
+        };
+        self.run(move || (task(), permit).0).await
+    }
+
+    /// The results of `task` for each item, in order. `scratch` gives the memory that an item needs.
+    pub fn map<I, T, F>(
+        &self,
+        items: Vec<I>,
+        scratch: fn(&I) -> usize,
+        task: F,
+    ) -> impl Stream<Item = Result<T, EngineError>> + Send
     where
         I: Send + 'static,
         T: Send + 'static,
@@ -96,7 +166,7 @@ impl WorkerPool {
     {
         let start = move |item| {
             let task = task.clone();
-            self.run(move || task(item))
+            self.run_within(scratch(&item), move || task(item))
         };
         stream::iter(items).map(start).buffered(self.window())
     }
@@ -127,5 +197,22 @@ mod tests {
         release.send(()).unwrap();
         block_on(blocker).unwrap().unwrap();
         assert!(reports.recv().is_err());
+    }
+
+    #[test]
+    fn a_dropped_task_is_interrupted_and_gives_its_memory_back() {
+        let pool = WorkerPool::new("test", NonZeroUsize::MIN).unwrap().with_scratch(60 << 20);
+        let (report, reports) = channel();
+        let mut endless = Box::pin(pool.run_within(50 << 20, move || {
+            report.send("began").unwrap();
+            loop {
+                interrupt::check();
+            }
+        }));
+        assert!(futures::FutureExt::now_or_never(&mut endless).is_none());
+        reports.recv().unwrap();
+        drop(endless);
+        assert_eq!(block_on(pool.run_within(50 << 20, || 7)).unwrap(), 7);
+        assert!(matches!(block_on(pool.run_within(51 << 20, || 7)), Err(EngineError::OutOfMemory(..))));
     }
 }

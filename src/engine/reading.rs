@@ -4,8 +4,11 @@ use std::io::Read;
 
 use serde::Deserialize;
 
-use super::{Content, Job, SentenceMode, Source};
-use crate::format::{Lines, ReadError, conllu, read_line};
+use super::job::Choice;
+use super::prepared::late_sentence_start;
+use super::{Content, Job, RecordFields, SentenceMode, Source, with_written_tree};
+use crate::doc::Sentence;
+use crate::format::{Lines, ReadError, brackets, conllu};
 
 /// A block ends at the first natural boundary after this, or sooner if the input pauses.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -24,7 +27,9 @@ pub enum Input {
     Tokens,
     /// CoNLL-U, whose sentences, words, comments and MISC are kept
     Conllu,
-    /// A JSON object on each line, with `text` and optionally `id`
+    /// Bracketed trees, whose words and phrases are kept
+    Brackets,
+    /// A JSON object on each line, with `text` and optionally `id`, `language` and `model`
     Jsonl,
 }
 
@@ -41,33 +46,34 @@ pub enum TextKind {
     Tokens,
 }
 
-#[derive(Deserialize)]
-struct Record {
-    #[serde(default)]
-    id: serde_json::Value,
-    text: String,
-}
-
 pub struct BlockReader<'a, R> {
     lines: Lines<R>,
     input: Input,
     job: &'a Job,
+    fields: &'a RecordFields,
     id: Option<String>,
+    /// The document's pipeline, once its language is known.
+    choice: Option<Choice>,
     /// Text that was read, and belongs to the next block.
     carried: String,
+    /// The bytes of the current line that follow the last tree.
+    unread: usize,
     mid_paragraph: bool,
     ended: bool,
 }
 
 impl<'a, R: Read> BlockReader<'a, R> {
     /// Unless it is JSON lines, the input is one document, which gets `id`.
-    pub fn new(reader: R, input: Input, job: &'a Job, id: Option<String>) -> Self {
+    pub fn new(reader: R, input: Input, job: &'a Job, fields: &'a RecordFields, id: Option<String>) -> Self {
         Self {
             lines: Lines::new(reader),
             input,
             job,
+            fields,
             id,
+            choice: None,
             carried: String::new(),
+            unread: 0,
             mid_paragraph: false,
             ended: false,
         }
@@ -88,9 +94,16 @@ impl<'a, R: Read> BlockReader<'a, R> {
                     self.text()?.split(['\r', '\n']).map(words).filter(|words| !words.is_empty()).collect(),
                 )
             }
-            Input::Conllu => Content::Sentences(self.sentences()?),
+            Input::Conllu | Input::Brackets => Content::Sentences(self.sentences()?),
         };
-        Ok(Some(vec![Source { id: self.id.clone(), content, mid_paragraph, closes: self.ended }]))
+        let source = Source { mid_paragraph, closes: self.ended, ..Source::whole(self.id.clone(), content) };
+        Ok(Some(vec![Source { choice: self.choose(&source), ..source }]))
+    }
+
+    /// After an error here the job meets the same one, and reports it.
+    fn choose(&mut self, source: &Source) -> Option<Choice> {
+        self.choice = self.choice.take().or_else(|| self.job.choose(source).ok());
+        self.choice.clone()
     }
 
     fn is_full(&self, bytes: usize) -> bool {
@@ -99,15 +112,21 @@ impl<'a, R: Read> BlockReader<'a, R> {
 
     fn text(&mut self) -> Result<String, ReadError> {
         let mut text = std::mem::take(&mut self.carried);
-        let divisible = self.job.sentences != Some(SentenceMode::Single);
-        let by_line = self.input == Input::Tokens || self.job.sentences == Some(SentenceMode::Lines);
+        let divisible = self.job.text.sentences != Some(SentenceMode::Single);
+        let by_line = self.input == Input::Tokens || self.job.text.sentences == Some(SentenceMode::Lines);
         self.mid_paragraph = false;
         while self.lines.advance()? {
             text.push_str(self.lines.line());
-            if divisible && (by_line || self.lines.line().trim().is_empty()) && self.is_full(text.len()) {
+            let at_boundary = divisible && (by_line || self.lines.line().trim().is_empty());
+            // White space alone does not tell the language.
+            if at_boundary && self.is_full(text.len()) && (self.choice.is_some() || !text.trim().is_empty()) {
                 return Ok(text);
             } else if divisible && text.len() > PARAGRAPH_BYTES {
-                self.carried = text.split_off(self.job.late_sentence_start(&text));
+                let start = match self.choose(&Source::whole(None, Content::Text(text.clone()))) {
+                    Some(Choice::Analysed(pipeline)) => late_sentence_start(self.job, &pipeline, &text),
+                    _ => text.len(),
+                };
+                self.carried = text.split_off(start);
                 self.mid_paragraph = !self.carried.is_empty();
                 return Ok(text);
             } else if text.len() > UNDIVIDED_BYTES {
@@ -118,10 +137,10 @@ impl<'a, R: Read> BlockReader<'a, R> {
         Ok(text)
     }
 
-    fn sentences(&mut self) -> Result<Vec<crate::doc::Sentence>, ReadError> {
+    fn sentences(&mut self) -> Result<Vec<Sentence>, ReadError> {
         let mut sentences = Vec::new();
         let mut bytes = 0;
-        while let Some(sentence) = conllu::next_sentence(&mut self.lines)? {
+        while let Some(sentence) = self.next_sentence()? {
             bytes += sentence.text.len();
             sentences.push(sentence);
             if self.is_full(bytes) {
@@ -132,14 +151,23 @@ impl<'a, R: Read> BlockReader<'a, R> {
         Ok(sentences)
     }
 
+    fn next_sentence(&mut self) -> Result<Option<Sentence>, ReadError> {
+        match self.input {
+            Input::Brackets => {
+                Ok(brackets::next_tree(&mut self.lines, &mut self.unread, false)?.map(with_written_tree))
+            }
+            _ => conllu::next_sentence(&mut self.lines),
+        }
+    }
+
     fn records(&mut self, mut skip: impl FnMut(ReadError)) -> Result<Vec<Source>, ReadError> {
         let mut sources = Vec::new();
         let mut bytes = 0;
         loop {
             match self.lines.advance() {
                 Ok(true) if self.lines.record().is_empty() => {}
-                Ok(true) => match read_record(self.lines.record()) {
-                    Ok((id, text)) => sources.push(Source::whole(id, Content::Text(text))),
+                Ok(true) => match self.fields.read(self.lines.record()) {
+                    Ok(source) => sources.push(source),
                     Err(cause) => skip(self.lines.error(cause)),
                 },
                 Ok(false) => self.ended = true,
@@ -152,16 +180,4 @@ impl<'a, R: Read> BlockReader<'a, R> {
             }
         }
     }
-}
-
-/// The id and the text on a line of JSON.
-pub fn read_record(line: &str) -> Result<(Option<String>, String), String> {
-    let Record { id, text } = read_line(line, "`text`")?;
-    let id = match id {
-        serde_json::Value::Null => None,
-        serde_json::Value::String(id) => Some(id),
-        serde_json::Value::Number(id) => Some(id.to_string()),
-        _ => return Err("`id` must be a string or a number".into()),
-    };
-    Ok((id, text))
 }

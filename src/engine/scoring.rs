@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Analyser, Content, EngineError, Job, Options, Prepared, Source, WorkerPool};
+use super::{Content, EngineError, Job, Options, Prepared, Source, WorkerPool, analyze_batches};
 use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
 use crate::eval::{
     Mismatch, PairReport, Predictions, Report, mark_predictions, raw_text, report_pairs, score_brackets,
     score_conll, score_entities,
 };
 use crate::format::pairs::Pair;
-use crate::model::{Ability, Decoder, Model};
+use crate::model::Model;
+use crate::stage::{Ability, Decoder, Task};
 
 #[derive(Clone, Copy)]
 pub enum Gold<'a> {
@@ -54,24 +55,35 @@ fn predict_all(
     job: &Arc<Job>,
     sources: Vec<Source>,
 ) -> Result<Vec<Sentence>, EngineError> {
-    let analysis = Prepared::new(job, sources)?.analyze(pool, Ok);
+    let prepared = Prepared::new(job, sources)?;
+    let analysis = async { analyze_batches(prepared.segment(pool).await?, pool, Ok::<_, EngineError>).await };
     Ok(futures::executor::block_on(analysis)?.into_iter().flatten().flat_map(|part| part.sentences).collect())
+}
+
+/// Evaluation must have an answer for every sentence, however long a grammar takes over it.
+fn unbudgeted(model: &Model, mut options: Options) -> Result<Arc<Job>, EngineError> {
+    options.task.unbudgeted = true;
+    Job::for_model(model, options)
 }
 
 pub fn score_model(
     pool: &WorkerPool,
-    analyser: &Analyser,
+    model: &Model,
     gold: Gold,
     beam: Option<usize>,
 ) -> Result<Report, ScoringError> {
     let layers = match gold {
         Gold::Trees(..) => vec![Layer::Constituency],
         Gold::Entities(_) => vec![Layer::Entities],
-        _ => analyser.column_layers(false),
+        _ => model
+            .layers()
+            .into_iter()
+            .filter(|layer| ![Layer::Entities, Layer::Constituency].contains(layer))
+            .collect(),
     };
-    let job = Job::new(
-        analyser.clone(),
-        Options { layers: Some(layers), beam, unbudgeted: true, ..Options::default() },
+    let job = unbudgeted(
+        model,
+        Options { task: Task { beam, ..Task::default() }, ..Options::with_layers(layers) },
     )?;
     Ok(match gold {
         Gold::Text(gold) => score_conll(gold, &predict(pool, &job, Content::Text(raw_text(gold)))?)?,
@@ -84,10 +96,13 @@ pub fn score_model(
 /// The model's probabilities for its answers on the gold words, and whether each was right.
 pub fn confidence_of_model(
     pool: &WorkerPool,
-    analyser: &Analyser,
+    model: &Model,
     gold: &[Sentence],
 ) -> Result<[Predictions; 5], EngineError> {
-    let job = Job::new(analyser.clone(), Options { confidence: true, ..Options::default() })?;
+    let job = Job::for_model(
+        model,
+        Options { task: Task { confidence: true, ..Task::default() }, ..Options::default() },
+    )?;
     Ok(mark_predictions(gold, &predict(pool, &job, bare(gold))?))
 }
 
@@ -118,12 +133,8 @@ fn likelihoods(
     predict_all(pool, job, sources)?.into_iter().map(of).collect()
 }
 
-pub fn score_pairs(
-    pool: &WorkerPool,
-    analyser: &Analyser,
-    pairs: &[Pair],
-) -> Result<PairReport, EngineError> {
-    let job = Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::whole_sentence_scores() })?;
+pub fn score_pairs(pool: &WorkerPool, model: &Model, pairs: &[Pair]) -> Result<PairReport, EngineError> {
+    let job = unbudgeted(model, Options::whole_sentence_scores())?;
     let scores = likelihoods(
         pool,
         &job,
@@ -138,11 +149,10 @@ pub fn score_pairs(
 /// Over the gold sentences that have any probability; and how many have none.
 pub fn model_perplexity(
     pool: &WorkerPool,
-    analyser: &Analyser,
+    model: &Model,
     gold: &[Sentence],
 ) -> Result<(f64, usize), EngineError> {
-    let job =
-        Job::new(analyser.clone(), Options { unbudgeted: true, ..Options::default() }.sentence_scores())?;
+    let job = unbudgeted(model, Options::default().scores(None))?;
     let content =
         Content::Sentences(gold.iter().filter(|sentence| !sentence.words.is_empty()).cloned().collect());
     let mut total = 0.0;
@@ -160,30 +170,23 @@ pub fn model_perplexity(
 /// The model's phrase trees over the gold words, with its latent vectors; and those of each of its seeds alone.
 pub fn parse_by_seed(
     pool: &WorkerPool,
-    analyser: &Analyser,
+    model: &Model,
     gold: &[Sentence],
     decoder: Option<Decoder>,
     likelihood: bool,
 ) -> Result<(Vec<Sentence>, Vec<Vec<Sentence>>), EngineError> {
-    let options =
-        Options { layers: Some(vec![Layer::Constituency]), decoder, unbudgeted: true, ..Options::default() };
-    let parse =
-        |analyser: Analyser, options: Options| predict(pool, &Job::new(analyser, options)?, bare(gold));
-    let alone = |annotator| {
-        let model = Model {
-            card: Default::default(),
-            segmenter: analyser.model.segmenter.clone(),
-            annotator: Some(annotator),
-        };
-        parse(Analyser { model: Arc::new(model), ..analyser.clone() }, options.clone())
+    let parse = |model: &Model, task: Task| {
+        let options =
+            Options { task: Task { decoder, ..task }, ..Options::with_layers([Layer::Constituency]) };
+        predict(pool, &unbudgeted(model, options)?, bare(gold))
     };
-    let seeds = analyser
-        .model
+    let alone = |annotator| parse(&Model { annotator: Some(annotator), ..model.clone() }, Task::default());
+    let seeds = model
         .annotator
         .iter()
         .flat_map(|annotator| annotator.members())
         .map(alone)
         .collect::<Result<_, _>>()?;
-    let latent = analyser.abilities().contains(&Ability::Latent);
-    Ok((parse(analyser.clone(), Options { latent, likelihood, ..options })?, seeds))
+    let latent = model.abilities().contains(&Ability::Latent);
+    Ok((parse(model, Task { latent, likelihood, ..Task::default() })?, seeds))
 }

@@ -16,6 +16,8 @@ pub enum FileError {
     Read(PathBuf, ReadError),
     #[error("cannot write {}: {}", .0.display(), .1)]
     Write(PathBuf, io::Error),
+    #[error("{} is also read by this command, and would be lost; write to another file", .0.display())]
+    Input(PathBuf),
 }
 
 /// Opens a file, and unpacks it if its name ends in `.gz`. `-` is standard input.
@@ -38,6 +40,29 @@ pub fn is_json_lines(path: &Path) -> bool {
 
 pub fn read_file<T>(path: &Path, read: impl FnOnce(Reader) -> Result<T, ReadError>) -> Result<T, FileError> {
     read(open(path)?).map_err(|cause| FileError::Read(path.into(), cause))
+}
+
+/// Links and other spellings of a path count as the file itself.
+pub fn refuse_overwriting(
+    output: &Path,
+    inputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> Result<(), FileError> {
+    let is_output = |input: &Path| match input == "-" {
+        true => same_file::Handle::stdin()
+            .ok()
+            .zip(same_file::Handle::from_path(output).ok())
+            .is_some_and(|(a, b)| a == b),
+        false => same_file::is_same_file(input, output).unwrap_or(false),
+    };
+    // Opening a named pipe to compare it would wait for a writer.
+    match output.is_file()
+        && inputs
+            .into_iter()
+            .any(|input| (input.as_ref() == "-" || input.as_ref().is_file()) && is_output(input.as_ref()))
+    {
+        true => Err(FileError::Input(output.into())),
+        false => Ok(()),
+    }
 }
 
 /// Replaces a file in one step, so that a stop halfway leaves the old one whole.

@@ -1,6 +1,7 @@
 //! The JSON form of analysed text. What was not computed is left out, and is never null.
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::brackets;
@@ -8,6 +9,7 @@ use crate::doc::{self, OffsetUnit};
 
 #[derive(Serialize, ToSchema)]
 pub struct Analysis<'a> {
+    /// That of the first document.
     pub model: &'a str,
     /// In the order of the request.
     pub documents: Vec<Document<'a>>,
@@ -18,8 +20,38 @@ pub struct Document<'a> {
     /// The document's entry in `ids`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
-    pub id: Option<&'a str>,
-    pub sentences: Vec<Sentence<'a>>,
+    id: Option<&'a str>,
+    /// An ISO 639-1 code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    language: Option<&'a str>,
+    /// The model that analysed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    model: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore, value_type = Object)]
+    fields: Option<&'a RawValue>,
+    /// Why it has no sentences. The other documents are answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    error: Option<SentenceError<'a>>,
+    sentences: Vec<Sentence<'a>>,
+}
+
+impl<'a> Document<'a> {
+    /// Its sentences are written after it, one at a time.
+    pub fn without_sentences(metadata: &'a doc::Metadata) -> Self {
+        let named = |name: &'a str| Some(name).filter(|name| !name.is_empty());
+        Self {
+            id: metadata.id.as_deref(),
+            language: named(&metadata.language),
+            model: named(&metadata.model),
+            fields: metadata.fields.as_deref().and_then(|fields| serde_json::from_str(fields).ok()),
+            error: metadata.error.as_ref().map(Into::into),
+            sentences: Vec::new(),
+        }
+    }
 }
 
 /// Offsets count from the start of the document, in the unit that `offsets` names, and `end` is exclusive.
@@ -65,10 +97,6 @@ pub struct Sentence<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     trace: Option<&'a doc::Trace>,
-    /// Whether no two arcs cross. Only `/v1/convert` gives this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub projective: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     error: Option<SentenceError<'a>>,
@@ -203,7 +231,7 @@ struct DependencyReading<'a> {
     log_prob: f64,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Debug, PartialEq, Serialize, ToSchema)]
 pub struct Parse {
     pub brackets: String,
     /// A grammar without probabilities gives none.
@@ -212,7 +240,7 @@ pub struct Parse {
     pub log_prob: Option<f64>,
 }
 
-/// Why this sentence has words but no analysis. The other sentences are answered.
+/// Why a sentence or a document has no analysis. The others are answered.
 #[derive(Serialize, ToSchema)]
 pub struct SentenceError<'a> {
     #[schema(example = "sentence_too_long")]
@@ -296,7 +324,6 @@ impl<'a> Sentence<'a> {
                 .map(|parses| Alternatives::new(parses, sentence)),
             latent: inference.and_then(|inference| inference.latent.as_deref()),
             trace: inference.and_then(|inference| inference.trace.as_ref()),
-            projective: None,
             error: sentence.error.as_ref().map(Into::into),
             words,
         }

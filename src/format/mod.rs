@@ -2,7 +2,9 @@
 
 mod annotated;
 pub mod brackets;
+mod choice;
 pub mod conllu;
+pub mod documents;
 mod files;
 pub mod iob;
 pub mod json;
@@ -10,14 +12,20 @@ mod json_input;
 mod lines;
 mod output;
 pub mod pairs;
+pub mod scores;
 pub mod spacy;
 pub mod svg;
+mod table;
 
 pub use annotated::AnnotationFormat;
-pub use files::{FileError, Reader, is_json_lines, is_packed, open, read_file, write_whole};
-pub use json_input::{read_line, whole_number, whole_numbers};
+pub use choice::{Format, FormatOptions};
+pub use files::{
+    FileError, Reader, is_json_lines, is_packed, open, read_file, refuse_overwriting, write_whole,
+};
+pub use json_input::{Id, read_line, whole_number, whole_numbers, without_place};
 pub use lines::{Lines, ReadError, excerpt, without_bom};
-pub use output::{Failure, Output, Writer, Written, json_frame, push_json, write_json_part};
+pub use output::{Failure, Output, Written, json_frame, push_json};
+pub use table::{Table, push_cell};
 
 /// White space to any common reader of our output: Python also splits at U+001C to U+001F.
 pub fn is_separator(character: char) -> bool {

@@ -1,43 +1,29 @@
-//! What every kind of model does with sentences whose words are known. A new kind implements [`Annotator`]
-//! and gets a line in [`super::KINDS`]; the engine and the server need no change.
+//! The stage that a model's file holds. A new kind implements [`Annotator`] and gets a line in [`super::KINDS`];
+//! the engine and the server need no change.
+
+use std::sync::Arc;
 
 use super::parser::Labels;
-use crate::doc::{Layer, Sentence};
-use crate::stage::{Ability, Size, Task};
+use crate::grammar::Grammar;
+use crate::stage::Stage;
 
-pub trait Annotator: Send + Sync {
+pub trait Annotator: Stage {
     /// As `/v1/models` shows it.
     fn kind(&self) -> &'static str;
 
-    /// Those beyond `tokens`.
-    fn layers(&self) -> Vec<Layer>;
-
-    fn abilities(&self) -> Vec<Ability>;
-
-    /// The task asks only for its layers and abilities, and no sentence is empty.
-    fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task);
-
-    /// The time that a sentence takes, in the default model's words of ordinary text.
-    fn cost(&self, size: Size, task: &Task) -> usize;
-
-    /// Where it takes shorter sentences than the engine does.
-    fn max_words(&self) -> Option<usize> {
-        None
-    }
-
     /// Of an ensemble, each alone.
-    fn members(&self) -> Vec<Box<dyn Annotator>> {
+    fn members(&self) -> Vec<Arc<dyn Annotator>> {
         Vec::new()
     }
 
-    /// With [`Ability::Constraints`], the labels that they may name.
+    /// The labels that constraints may name, if it takes constraints.
     fn labels(&self) -> Option<&Labels> {
         None
     }
 
-    /// With [`Ability::TreeScores`], the log-probability of the sentence's own tree, or why it is zero.
-    fn score_tree(&self, _: &Sentence) -> Result<f64, String> {
-        Err("the model does not score trees".into())
+    /// Its written rules, if it has any.
+    fn grammar(&self) -> Option<&Arc<Grammar>> {
+        None
     }
 }
 

@@ -6,14 +6,15 @@ use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 use serde::{Deserialize, Serialize};
 
+use super::Annotator;
 use super::annotator::passes;
 use super::subwords::Subwords;
-use super::{Ability, Annotator, Size, Task};
 use crate::doc::{Layer, Likelihood, Sentence, SentenceError, plain_quote};
 use crate::nn::{
     Activation, Backend, Encoder, Layout, Linear, TensorError, Tensors, Transformer, Weights, Windows,
 };
 use crate::simd::{self, vectorized};
+use crate::stage::{Ability, Cost, MAX_WORDS, Size, Stage, Task, limit_words};
 
 pub const NAME: &str = "language_model";
 /// Rows scored at once. Each has a score for every piece, so this bounds the memory.
@@ -172,8 +173,10 @@ impl Annotator for LanguageModel {
     fn kind(&self) -> &'static str {
         NAME
     }
+}
 
-    fn layers(&self) -> Vec<Layer> {
+impl Stage for LanguageModel {
+    fn provides(&self) -> Vec<Layer> {
         Vec::new()
     }
 
@@ -181,16 +184,26 @@ impl Annotator for LanguageModel {
         vec![Ability::SentenceScores]
     }
 
-    fn analyze(&self, sentences: &mut [&mut Sentence], _: &Task) {
-        for sentence in sentences.iter_mut().filter(|sentence| sentence.text.len() > MAX_SENTENCE_BYTES) {
+    fn plan(&self, Size { words, bytes, .. }: Size, _: &Task) -> Result<Cost, SentenceError> {
+        limit_words(words, MAX_WORDS, "")?;
+        if bytes > MAX_SENTENCE_BYTES {
             let detail = format!(
-                "the sentence has {} bytes and the limit for a language model is {MAX_SENTENCE_BYTES}; divide it",
-                sentence.text.len()
+                "the sentence has {bytes} bytes and the limit for a language model is {MAX_SENTENCE_BYTES}; divide it"
             );
-            sentence.error = Some(SentenceError { code: "sentence_too_long", detail });
+            return Err(SentenceError { code: "sentence_too_long", detail });
         }
-        let fitting = sentences.iter_mut().filter(|sentence| sentence.error.is_none());
-        let split: Vec<_> = fitting.map(|sentence| (self.network.pieces(sentence), sentence)).collect();
+        // At worst each byte is a piece.
+        let pieces = words.max(bytes / 3);
+        let shape = self.network.subwords.shape;
+        let scores = PASS_ROWS * shape.pieces;
+        let states = bytes.min(shape.window).max(PASS_ROWS) * (16 * shape.width + shape.window);
+        let scratch = size_of::<f32>() * (scores + states);
+        Ok(Cost { time: pieces * self.network.layout.effort(), scratch, output: 0 })
+    }
+
+    fn run(&self, sentences: &mut [&mut Sentence], _: &Task) {
+        let split: Vec<_> =
+            sentences.iter_mut().map(|sentence| (self.network.pieces(sentence), sentence)).collect();
         let mut stretches: Vec<_> =
             split.iter().flat_map(|(pieces, _)| self.network.stretches(&pieces.ids)).collect();
         let all: Vec<f32> =
@@ -207,9 +220,5 @@ impl Annotator for LanguageModel {
             sentence.inference_mut().likelihood =
                 Some(Likelihood::from_surprisals(pieces.words.iter().map(of_word).collect()));
         }
-    }
-
-    fn cost(&self, Size { words, bytes, .. }: Size, _: &Task) -> usize {
-        words.max(bytes.min(MAX_SENTENCE_BYTES) / 4) * self.network.layout.effort()
     }
 }

@@ -1,20 +1,27 @@
 //! Named arrays in a safetensors file, with a checksum. Model files and checkpoints are both these.
 
 use std::collections::BTreeMap;
+use std::io::{Read, Seek, SeekFrom};
 
 use bytes::Bytes;
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::tensor::{Metadata, TensorView};
+use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// Over every array's values.
 const CHECKSUM: &str = "checksum";
+/// Over every array's name, type and shape, and the values of the [`MANIFEST_PARTS`]. It needs no weights.
+pub(super) const MANIFEST_CHECKSUM: &str = "manifest_checksum";
+pub(super) const MANIFEST_PARTS: [&str; 3] = ["treeline_format", "card", "manifest"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum TensorError {
     #[error("it is cut short, or is no treeline file ({0})")]
-    Container(#[from] safetensors::SafeTensorError),
+    Container(#[from] SafeTensorError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     #[error("its checksum does not match, so it is damaged")]
     Damaged,
     #[error("it has format version {0}, and this treeline reads up to {newest}; upgrade treeline", newest = super::stored::FORMAT_VERSION)]
@@ -57,9 +64,62 @@ impl Tensors {
     pub fn parse(file: &Bytes) -> Result<Self, TensorError> {
         let tensors = Self::parse_foreign(file)?;
         match tensors.list::<u64>(CHECKSUM)? == [tensors.checksum()] {
-            true => Ok(tensors),
+            true => tensors.checked_against_manifest(),
             false => Err(TensorError::Damaged),
         }
+    }
+
+    /// Reads every array's name and shape, and the values of only those that describe the file.
+    pub(super) fn parse_without_weights(mut file: impl Read + Seek) -> Result<Self, TensorError> {
+        let length = file.seek(SeekFrom::End(0))?;
+        let mut read = |start: u64, bytes: u64| {
+            if start.saturating_add(bytes) > length {
+                return Err(SafeTensorError::InvalidHeaderLength.into());
+            }
+            let mut buffer = vec![0; bytes as usize];
+            file.seek(SeekFrom::Start(start))?;
+            file.read_exact(&mut buffer)?;
+            Ok::<_, TensorError>(buffer)
+        };
+        let header_bytes = u64::from_le_bytes(bytemuck::pod_read_unaligned(&read(0, 8)?));
+        let header: Metadata = serde_json::from_slice(&read(8, header_bytes)?)
+            .map_err(SafeTensorError::InvalidHeaderDeserialization)?;
+        let origin = 8 + header_bytes;
+        if origin.checked_add(header.data_len() as u64) != Some(length) {
+            return Err(SafeTensorError::MetadataIncompleteBuffer.into());
+        }
+        let mut tensors = Self::default();
+        for (name, info) in header.tensors() {
+            let (start, end) = info.data_offsets;
+            let describes = name == MANIFEST_CHECKSUM || MANIFEST_PARTS.contains(&name.as_str());
+            let data =
+                if describes { read(origin + start as u64, (end - start) as u64)? } else { Vec::new() };
+            tensors
+                .0
+                .insert(name, Tensor { dtype: info.dtype, shape: info.shape.clone(), data: data.into() });
+        }
+        tensors.checked_against_manifest()
+    }
+
+    /// Files before version 4 have no such checksum.
+    fn checked_against_manifest(self) -> Result<Self, TensorError> {
+        let stored =
+            self.shape(MANIFEST_CHECKSUM).map(|_| self.list::<u64>(MANIFEST_CHECKSUM)).transpose()?;
+        match stored.is_none_or(|stored| stored == [self.manifest_checksum()]) {
+            true => Ok(self),
+            false => Err(TensorError::Damaged),
+        }
+    }
+
+    fn manifest_checksum(&self) -> u64 {
+        let contents = self.0.iter().filter(|(name, _)| *name != CHECKSUM && *name != MANIFEST_CHECKSUM);
+        contents.fold(0, |seed, (name, Tensor { dtype, shape, data })| {
+            let shape = shape.iter().flat_map(|&size| (size as u64).to_le_bytes()).collect::<Vec<_>>();
+            let dtype = dtype.to_string();
+            let values = if MANIFEST_PARTS.contains(&name.as_str()) { &data[..] } else { &[] };
+            let parts = [name.as_bytes(), dtype.as_bytes(), &shape, values];
+            parts.into_iter().fold(seed, |seed, part| xxh3_64_with_seed(part, seed))
+        })
     }
 
     /// Opens a file that another program wrote, which has no checksum.
@@ -74,6 +134,7 @@ impl Tensors {
     }
 
     pub fn into_file(mut self) -> Vec<u8> {
+        self.insert(MANIFEST_CHECKSUM, &[1], &[self.manifest_checksum()]);
         self.insert(CHECKSUM, &[1], &[self.checksum()]);
         let views = self.0.iter().map(|(name, tensor)| {
             let view = TensorView::new(tensor.dtype, tensor.shape.clone(), &tensor.data);

@@ -1,7 +1,7 @@
 //! How much work the service has in hand. What does not fit is refused, never kept waiting.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use prometheus_client::metrics::gauge::Gauge;
 
@@ -31,6 +31,18 @@ impl Budget {
 }
 
 impl Ticket {
+    /// For memory that is already in use, and so must really fit. The ticket never shrinks.
+    pub fn require(&mut self, bytes: usize) -> Result<(), Problem> {
+        if bytes > self.budget.limit {
+            let limit = self.budget.limit >> 20;
+            let detail = format!(
+                "the request and its reply would hold more than {limit} MB; send less, or ask for less"
+            );
+            return Err(Code::ReplyTooLarge.problem(detail));
+        }
+        self.resize(bytes.max(self.cost))
+    }
+
     /// A cost above the whole budget counts as the whole budget, so any request can run alone.
     pub fn resize(&mut self, cost: usize) -> Result<(), Problem> {
         let budget = &self.budget;
@@ -53,6 +65,26 @@ impl Drop for Ticket {
     }
 }
 
+/// A request's place in a queue, which it keeps until the last of its reply has been sent.
+pub struct Admission {
+    work: Mutex<Ticket>,
+    memory: Mutex<Ticket>,
+}
+
+impl Admission {
+    pub fn new(work: Ticket, memory: Ticket) -> Arc<Self> {
+        Arc::new(Self { work: work.into(), memory: memory.into() })
+    }
+
+    pub fn work(&self) -> MutexGuard<'_, Ticket> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn memory(&self) -> MutexGuard<'_, Ticket> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -67,6 +99,7 @@ mod tests {
         drop(second);
         first.resize(1000).unwrap();
         assert_eq!(budget.gauge.get(), 10);
+        assert_eq!(first.require(11).unwrap_err().code, Code::ReplyTooLarge);
         drop(first);
         assert_eq!((budget.used.load(Relaxed), budget.gauge.get()), (0, 0));
     }

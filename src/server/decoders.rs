@@ -3,24 +3,23 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::App;
+use super::Context;
+use super::fields::Fields;
 use super::problem::{Code, Problem};
 use super::reply::Reply;
 use super::work::{Plan, json_endpoint};
 use crate::decode::spans::Spans;
 use crate::decode::tags::Chain;
 use crate::decode::trees::{self, Rules};
-use crate::decode::{FORBIDDEN, Marginals, Scores, log_sum};
+use crate::decode::{FORBIDDEN, Marginals, Scores, cost, log_sum};
 use crate::doc::is_projective;
-use crate::engine::MAX_SUMMED_WORDS;
 use crate::simd::argmax;
+use crate::stage::{Cost, MAX_SUMMED_WORDS};
 
 const MAX_TAGS: usize = 1000;
 const MAX_TAGGED_WORDS: usize = 100_000;
 /// No sum of scores up to this can overflow.
 const MAX_SCORE: f64 = 1e300;
-/// This many terms of a chart take about as long as a word of ordinary text.
-const TERMS_FOR_A_WORD: usize = 2000;
 
 type Row = Vec<Option<f64>>;
 
@@ -95,7 +94,9 @@ json_endpoint! {
     decode_dependency, "/v1/decode/dependency", "decoders", DependencyScores => DecodedTree, plan_tree
 }
 
-fn plan_tree(_: &App, request: DependencyScores) -> Result<Plan, Problem> {
+fn plan_tree(_: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let request: DependencyScores = fields.only()?;
+    let with_marginals = request.marginals == Some(true);
     let size = check_size("scores", request.scores.len(), 1..=MAX_SUMMED_WORDS + 1)?;
     let values = flatten("scores", &request.scores, size)?;
     let scores = Scores::from_fn(size, |word, head| values[head * size + word]);
@@ -103,16 +104,23 @@ fn plan_tree(_: &App, request: DependencyScores) -> Result<Plan, Problem> {
         projective: request.projective == Some(true),
         single_root: request.single_root != Some(false),
     };
-    Ok(Plan::one_task(size.pow(3) / TERMS_FOR_A_WORD, move || {
-        let heads = trees::best(&scores, rules).ok_or_else(|| impossible("tree"))?;
-        let (log_partition, arcs) =
-            split((request.marginals == Some(true)).then(|| trees::marginals(&scores, rules)).flatten());
-        let marginals = arcs
-            .map(|arcs| (0..size).map(|head| (0..size).map(|word| arcs[[word, head]]).collect()).collect());
-        let score = trees::score(&scores, &heads);
-        let projective = is_projective(&heads);
-        Ok(Reply::json(&DecodedTree { heads, score, projective, log_partition, marginals }, 0))
-    }))
+    let sums =
+        if with_marginals { cost::tree_marginals(size - 1, rules.projective) } else { Cost::default() };
+    Ok(Plan::one_task(
+        cost::best_tree(size - 1, rules.projective) + sums,
+        size_of_val(&values[..]),
+        move || {
+            let heads = trees::best(&scores, rules).ok_or_else(|| impossible("tree"))?;
+            let (log_partition, arcs) =
+                split(with_marginals.then(|| trees::marginals(&scores, rules)).flatten());
+            let marginals = arcs.map(|arcs| {
+                (0..size).map(|head| (0..size).map(|word| arcs[[word, head]]).collect()).collect()
+            });
+            let score = trees::score(&scores, &heads);
+            let projective = is_projective(&heads);
+            Ok(Reply::json(&DecodedTree { heads, score, projective, log_partition, marginals }, 0))
+        },
+    ))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -154,7 +162,9 @@ json_endpoint! {
     decode_spans, "/v1/decode/spans", "decoders", SpanScores => DecodedSpans, plan_spans
 }
 
-fn plan_spans(_: &App, request: SpanScores) -> Result<Plan, Problem> {
+fn plan_spans(_: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let request: SpanScores = fields.only()?;
+    let with_marginals = request.marginals == Some(true);
     let size = check_size("scores", request.scores.len(), 2..=MAX_SUMMED_WORDS + 1)?;
     let mut labels = Vec::new();
     for (start, row) in request.scores.into_iter().enumerate() {
@@ -163,19 +173,26 @@ fn plan_spans(_: &App, request: SpanScores) -> Result<Plan, Problem> {
             labels.push(flatten("scores", std::slice::from_ref(&scores), scores.len())?);
         }
     }
+    let entries: usize = labels.iter().map(Vec::len).sum();
+    let labelled = Cost {
+        time: entries / 40,
+        scratch: 0,
+        output: usize::from(with_marginals) * 40 * (entries + size * size),
+    };
+    let sums = if with_marginals { cost::span_marginals(size - 1, 0) } else { Cost::default() };
+    let binary = request.binary != Some(false);
     Ok(Plan::one_task(
-        size.pow(3) / TERMS_FOR_A_WORD + labels.iter().map(Vec::len).sum::<usize>() / 10,
+        cost::ranked_spans(size - 1, 0, 1) + sums + labelled,
+        16 * entries + 64 * size * size,
         move || {
             let spans = |combine: fn(&[f64]) -> f64| {
                 let scores = Scores::from_fn(size, |start, end| combine(&labels[start * size + end]));
-                if request.binary == Some(false) { Spans::flat(scores) } else { Spans::binary(scores) }
+                if binary { Spans::binary(scores) } else { Spans::flat(scores) }
             };
             let best = spans(|scores| scores.iter().copied().fold(FORBIDDEN, f64::max));
             let tree = best.best().ok_or_else(|| impossible("tree"))?;
             let (log_partition, unlabelled) = split(
-                (request.marginals == Some(true))
-                    .then(|| spans(|scores| log_sum(scores.iter().copied())).marginals())
-                    .flatten(),
+                with_marginals.then(|| spans(|scores| log_sum(scores.iter().copied())).marginals()).flatten(),
             );
             let marginals = unlabelled.map(|unlabelled| {
                 let cell = |start: usize, end: usize| {
@@ -229,16 +246,23 @@ json_endpoint! {
     decode_tags, "/v1/decode/tags", "decoders", TagScores => DecodedTags, plan_tags
 }
 
-fn plan_tags(_: &App, request: TagScores) -> Result<Plan, Problem> {
+fn plan_tags(_: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let request: TagScores = fields.only()?;
+    let with_marginals = request.marginals == Some(true);
     let tags = check_size("transitions", request.transitions.len(), 1..=MAX_TAGS)?;
     let words = check_size("emissions", request.emissions.len(), 0..=MAX_TAGGED_WORDS)?;
     let emissions = flatten("emissions", &request.emissions, tags)?;
     let steps = flatten("transitions", &request.transitions, tags)?;
-    Ok(Plan::one_task(words * tags * tags / TERMS_FOR_A_WORD + words * (tags + 8) / 4, move || {
-        let mut chain = Chain::new(&emissions, &Scores::from_fn(tags, |from, to| steps[from * tags + to]));
-        let (score, tags) = chain.best().ok_or_else(|| impossible("sequence"))?;
-        let (log_partition, marginals) =
-            split((request.marginals == Some(true)).then(|| chain.marginals()).flatten());
-        Ok(Reply::json(&DecodedTags { tags, score, log_partition, marginals }, 0))
-    }))
+    let sums = if with_marginals { cost::tag_marginals(words, tags) } else { Cost::default() };
+    Ok(Plan::one_task(
+        cost::best_tags(words, tags) + sums,
+        size_of::<f64>() * (emissions.len() + steps.len()),
+        move || {
+            let mut chain =
+                Chain::new(&emissions, &Scores::from_fn(tags, |from, to| steps[from * tags + to]));
+            let (score, tags) = chain.best().ok_or_else(|| impossible("sequence"))?;
+            let (log_partition, marginals) = split(with_marginals.then(|| chain.marginals()).flatten());
+            Ok(Reply::json(&DecodedTags { tags, score, log_partition, marginals }, 0))
+        },
+    ))
 }

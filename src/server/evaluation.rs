@@ -1,19 +1,20 @@
 //! `/v1/evaluate` and `/v1/convert`, which work on the caller's own annotations.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::App;
+use super::Context;
+use super::annotations::{Annotations, MAX_GIVEN_WORDS, lines};
+use super::fields::Fields;
+use super::plans::{in_parts, prepare};
 use super::problem::{Code, Problem};
 use super::reply::Reply;
 use super::work::{Plan, json_endpoint};
-use crate::doc::OffsetUnit;
-use crate::engine::to_dependencies;
-use crate::eval::{self, Evaluation};
-use crate::format::{AnnotationFormat, json};
-
-/// These files take about as much memory for this many bytes as an analysis does for a word.
-const BYTES_FOR_A_WORD: usize = 3;
+use crate::engine::{Content, HeadRules, Job, Options, Source};
+use crate::eval::{self, Evaluation, StreamError};
+use crate::format::{AnnotationFormat, Format, Output, json, json_frame};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -31,18 +32,21 @@ json_endpoint! {
     evaluate, "/v1/evaluate", "scores", EvaluateRequest => Evaluation, plan_evaluation
 }
 
-fn plan_evaluation(
-    _: &App,
-    EvaluateRequest { format, gold, system, ignore_labels }: EvaluateRequest,
-) -> Result<Plan, Problem> {
-    Ok(Plan::one_task((gold.len() + system.len()) / BYTES_FOR_A_WORD, move || {
-        let gold = format.read(gold.as_bytes()).map_err(Problem::in_field("gold"))?;
-        let system = format.read(system.as_bytes()).map_err(Problem::in_field("system"))?;
-        let report = eval::evaluate(format, &gold, &system, &ignore_labels.unwrap_or_default());
-        Ok(Reply::json(
-            &report.map_err(|mismatch| Code::InvalidInput.problem(mismatch.to_string()))?.to_json(),
-            0,
-        ))
+fn plan_evaluation(_: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let EvaluateRequest { format, gold, system, ignore_labels } = fields.only()?;
+    let bytes = gold.len() + system.len();
+    Ok(Plan::one_task(eval::cost(bytes, MAX_GIVEN_WORDS), bytes, move || {
+        let [mut gold, mut system] = [&gold, &system].map(|file| format.sentences(lines(file.as_bytes())));
+        let ignored = ignore_labels.unwrap_or_default();
+        let report = eval::evaluate_streams(format, [&mut gold, &mut system], &ignored, MAX_GIVEN_WORDS);
+        let report = report.map_err(|error| {
+            Code::InvalidInput.problem(match error {
+                StreamError::Gold(error) => format!("`gold`, {error}"),
+                StreamError::System(error) => format!("`system`, {error}"),
+                other => other.to_string(),
+            })
+        })?;
+        Ok(Reply::json(&report.to_json(), 0))
     }))
 }
 
@@ -67,25 +71,21 @@ json_endpoint! {
     convert, "/v1/convert", "scores", ConvertRequest => Converted, plan_conversion
 }
 
-fn plan_conversion(_: &App, request: ConvertRequest) -> Result<Plan, Problem> {
+fn plan_conversion(context: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let request: ConvertRequest = fields.only()?;
     let (field, format, text) = match (request.brackets, request.conllu) {
-        (Some(text), None) => ("brackets", AnnotationFormat::Brackets, text),
-        (None, Some(text)) => ("conllu", AnnotationFormat::Conllu, text),
+        (Some(text), None) => ("`brackets`", AnnotationFormat::Brackets, text),
+        (None, Some(text)) => ("`conllu`", AnnotationFormat::Conllu, text),
         _ => return Err(Code::InvalidRequest.problem("give exactly one of `brackets` and `conllu`")),
     };
-    Ok(Plan::one_task(text.len() / BYTES_FOR_A_WORD, move || {
-        let mut sentences = format.read(text.as_bytes()).map_err(Problem::in_field(field))?;
-        let mut start = 0;
-        let mut verdicts = Vec::new();
-        for sentence in &mut sentences {
-            let verdict = to_dependencies(sentence);
-            verdicts.push(verdict.as_ref().ok().copied());
-            (sentence.start, sentence.error) = (start, verdict.err());
-            start += OffsetUnit::Codepoint.length(&sentence.text) + 1;
-        }
-        let mut written: Vec<_> =
-            sentences.iter().map(|sentence| json::Sentence::new(sentence, OffsetUnit::Codepoint)).collect();
-        written.iter_mut().zip(verdicts).for_each(|(sentence, projective)| sentence.projective = projective);
-        Ok(Reply::json(&Converted { documents: vec![json::Document { id: None, sentences: written }] }, 0))
-    }))
+    let sentences = Annotations::new(context).read(field, format.sentences(lines(text.as_bytes())))?;
+    let job = Job::new(&context.models, Options::over_annotations(Arc::new(HeadRules)))?;
+    let prepared = prepare(context, &job, vec![Source::whole(None, Content::Sentences(sentences))])?;
+    in_parts(
+        &job,
+        prepared,
+        Format::Json,
+        Output::analysis(false),
+        json_frame(&Converted { documents: Vec::new() }),
+    )
 }

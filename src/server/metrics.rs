@@ -13,6 +13,7 @@ pub struct Metrics {
     requests: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
     queues: Family<Labels<1>, Gauge>,
+    memory: Family<Labels<1>, Gauge>,
     words: Counter,
     pub connections: Gauge,
     pub refused_connections: Counter,
@@ -25,6 +26,7 @@ impl Default for Metrics {
             requests: Family::default(),
             durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.00025, 2.0, 20))),
             queues: Family::default(),
+            memory: Family::default(),
             words: Counter::default(),
             connections: Gauge::default(),
             refused_connections: Counter::default(),
@@ -38,8 +40,13 @@ impl Default for Metrics {
         );
         registry.register(
             "queue",
-            "Work in hand: requests in the quick lane, words in the bulk lane",
+            "Work in hand: requests in the quick queue, words in the bulk queue",
             metrics.queues.clone(),
+        );
+        registry.register(
+            "queue_bytes",
+            "Memory that requests and their replies hold",
+            metrics.memory.clone(),
         );
         registry.register("words", "Words analysed", metrics.words.clone());
         registry.register("connections", "Open connections", metrics.connections.clone());
@@ -55,8 +62,9 @@ impl Default for Metrics {
 impl Metrics {
     pub const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-    pub fn queue(&self, lane: &str) -> Gauge {
-        self.queues.get_or_create(&[("lane", lane.to_owned())]).clone()
+    /// The gauges of a queue's work and of its memory.
+    pub fn queue(&self, name: &str) -> [Gauge; 2] {
+        [&self.queues, &self.memory].map(|family| family.get_or_create(&[("lane", name.to_owned())]).clone())
     }
 
     pub fn count_request(&self, route: &str, status: u16, seconds: f64) {

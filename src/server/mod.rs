@@ -3,8 +3,10 @@
 mod adapters;
 mod admission;
 mod analysis;
+mod annotations;
 mod decoders;
 mod evaluation;
+mod fields;
 mod grammars;
 mod http;
 mod metrics;
@@ -28,7 +30,7 @@ pub use settings::{Address, Settings};
 
 use self::admission::Budget;
 use self::metrics::Metrics;
-use crate::engine::{Models, WorkerPool};
+use crate::engine::{Options, Registry, WorkerPool};
 
 /// Stopping has two steps, so that a load balancer has time to notice the first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -39,8 +41,8 @@ enum Phase {
 }
 
 struct App {
-    settings: Settings,
-    models: Models,
+    settings: Arc<Settings>,
+    models: Registry,
     /// Small requests have threads of their own, so they never wait behind a large one's work.
     quick: Queue,
     bulk: Queue,
@@ -50,10 +52,31 @@ struct App {
 
 struct Queue {
     pool: WorkerPool,
-    budget: Arc<Budget>,
+    work: Arc<Budget>,
+    memory: Arc<Budget>,
+}
+
+/// What a request is planned with.
+struct Context {
+    settings: Arc<Settings>,
+    models: Registry,
+}
+
+impl Context {
+    fn default_language(&self, options: &mut Options) {
+        if options.model.is_none() {
+            options.language.get_or_insert_with(|| self.settings.language.clone());
+        }
+    }
 }
 
 impl App {
+    /// Only the bulk threads may wait for a model's file.
+    fn context(&self, quick: bool) -> Context {
+        let models = if quick { self.models.without_loading() } else { self.models.clone() };
+        Context { settings: self.settings.clone(), models }
+    }
+
     fn enter(&self, phase: Phase) {
         self.phase.store(phase as u8, Ordering::Relaxed);
     }
@@ -69,18 +92,21 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn bind(settings: Settings, models: Models) -> std::io::Result<Self> {
+    pub fn bind(settings: Settings, models: Registry) -> std::io::Result<Self> {
         let listener = TcpListener::bind((settings.address.host.as_str(), settings.address.port))?;
         let metrics = Metrics::default();
-        let queue = |name, limit| {
-            let budget = Budget::new(limit, metrics.queue(name));
-            WorkerPool::new(name, settings.threads).map(|pool| Queue { pool, budget })
+        let queue = |name, work, memory| {
+            let [work_gauge, memory_gauge] = metrics.queue(name);
+            let pool = WorkerPool::new(name, settings.threads)?.with_scratch(settings.scratch_bytes());
+            let work = Budget::new(work, work_gauge);
+            std::io::Result::Ok(Queue { pool, work, memory: Budget::new(memory, memory_gauge) })
         };
-        let quick = queue("quick", settings.queue_requests.get().saturating_mul(settings.threads.get()))?;
-        let bulk = queue("bulk", settings.queue_words.get())?;
+        let requests = settings.queue_requests.get().saturating_mul(settings.threads.get());
+        let quick = queue("quick", requests, settings.quick_bytes())?;
+        let bulk = queue("bulk", settings.queue_words.get(), settings.bulk_bytes())?;
         Ok(Self {
             app: Arc::new(App {
-                settings,
+                settings: settings.into(),
                 models,
                 quick,
                 bulk,

@@ -1,15 +1,19 @@
 //! `/v1/oracle`: the actions that build a caller's tree.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::App;
-use super::plans::sentence_by_sentence;
+use super::Context;
+use super::annotations::{Annotations, lines};
+use super::fields::Fields;
+use super::plans::{in_parts, prepare};
 use super::problem::{Code, Problem};
 use super::work::{Plan, json_endpoint};
-use crate::doc::{Sentence, Text, TransitionSystem, Word};
-use crate::engine::{Content, Derivation, Extra, Job, Options, Oracle, Source};
-use crate::format::{AnnotationFormat, json, push_json, whole_numbers};
+use crate::doc::{OffsetUnit, Sentence, Text, TransitionSystem, Word};
+use crate::engine::{Content, Derivation, Job, Options, Oracle, Source};
+use crate::format::{AnnotationFormat, Format, Output, json, json_frame, push_json, whole_numbers};
 
 /// Give exactly one of `conllu` and `heads`.
 #[derive(Deserialize, ToSchema)]
@@ -57,51 +61,43 @@ json_endpoint! {
     oracle, "/v1/oracle", "decoders", OracleRequest => Derivations, plan
 }
 
-fn plan(app: &App, request: OracleRequest) -> Result<Plan, Problem> {
-    let OracleRequest { conllu, heads, deprels, words, system, pseudo_projective } = request;
+fn plan(context: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let OracleRequest { conllu, heads, deprels, words, system, pseudo_projective } = fields.only()?;
+    let mut annotations = Annotations::new(context);
     let sentences = match (conllu, heads) {
         (Some(text), None) if deprels.is_none() && words.is_none() => {
-            AnnotationFormat::Conllu.read(text.as_bytes()).map_err(Problem::in_field("conllu"))?
+            annotations.read("`conllu`", AnnotationFormat::Conllu.sentences(lines(text.as_bytes())))?
         }
         (Some(_), None) => {
             return Err(
                 Code::InvalidInput.problem("`deprels` and `words` go with `heads`; CoNLL-U has its own")
             );
         }
-        (None, Some(heads)) => vec![sentence(heads, deprels, words)?],
+        (None, Some(heads)) => {
+            annotations.add("`heads`", heads.len(), heads.len() * size_of::<Word>())?;
+            vec![sentence(heads, deprels, words)?]
+        }
         _ => return Err(Code::InvalidRequest.problem("give exactly one of `conllu` and `heads`")),
     };
     let oracle = Oracle {
         system: system.unwrap_or_default(),
         pseudo_projective: pseudo_projective.unwrap_or_default(),
     };
-    let work: usize = sentences.iter().map(|sentence| oracle.cost(sentence)).sum();
-    let all_words: usize = sentences.iter().map(|sentence| sentence.words.len()).sum();
-    let options = Options {
-        layers: Some(Vec::new()),
-        extra: Extra::ForEachWord(work.div_ceil(all_words.max(1))),
-        ..Options::default()
-    };
-    let job = Job::new(app.models.default_analyser(), options)?;
-    let sources = vec![Source::whole(None, Content::Sentences(sentences))];
-    sentence_by_sentence(
-        app,
+    let job = Job::new(&context.models, Options::over_annotations(Arc::new(oracle)))?;
+    let prepared = prepare(context, &job, vec![Source::whole(None, Content::Sentences(sentences))])?;
+    in_parts(
         &job,
-        sources,
-        &Derivations { documents: Vec::new() },
-        move |out, _, _, sentence| {
-            let derived = oracle.derive(sentence);
-            let words = sentence.words.iter().map(|word| word.form.as_str()).collect();
-            push_json(
-                out,
-                &DerivedSentence {
-                    words,
-                    derivation: derived.as_ref().ok(),
-                    error: derived.as_ref().err().map(Into::into),
-                },
-            );
-        },
+        prepared,
+        Format::Json,
+        Output::json(false, write),
+        json_frame(&Derivations { documents: Vec::new() }),
     )
+}
+
+fn write(out: &mut Vec<u8>, sentence: &Sentence, _: OffsetUnit) {
+    let words = sentence.words.iter().map(|word| word.form.as_str()).collect();
+    let error = sentence.error.as_ref().map(Into::into);
+    push_json(out, &DerivedSentence { words, derivation: sentence.derived.get(), error });
 }
 
 fn sentence(

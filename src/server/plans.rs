@@ -3,123 +3,118 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use serde::Serialize;
+use futures::executor::block_on;
 
-use crate::doc::{Document, Part, Sentence};
-use crate::engine::{EngineError, Job, Prepared, Source};
-use crate::format::{Failure, Output, Writer, Written, json_frame, write_json_part};
-use crate::server::App;
-use crate::server::problem::{Code, Problem};
-use crate::server::reply::{Chunk, Reply};
-use crate::server::work::Plan;
+use super::Context;
+use super::problem::{Code, Problem};
+use super::reply::{Chunk, Reply};
+use super::work::{Plan, QUICK_TIME, Worker};
+use crate::doc::{Document, Part, Word};
+use crate::engine::{Batch, Job, Prepared, Source, WorkerPool, analyze_batches};
+use crate::format::{Failure, Format, Output, Written};
+use crate::stage::{Cost, Size};
 
-/// Whole documents and their reply take about this many times the memory of a reply written in parts.
-const WHOLE_WEIGHT: usize = 4;
+/// A reply from whole documents may have this share of the limit on words.
+const WHOLE_DOCUMENTS_SHARE: usize = 4;
 /// Alternatives and marginals can make a reply of any size from a request within the other limits.
 const MAX_REPLY_BYTES: usize = 1 << 30;
-/// What a reply has past this is held compressed until it is sent.
+/// What a reply has past this is held compressed until it is sent, at about this ratio.
 const UNPACKED_BYTES: usize = 4 << 20;
+const PACKING: usize = 5;
 
-fn prepare(
-    app: &App,
-    job: &Arc<Job>,
-    sources: Vec<Source>,
-    weight: usize,
-) -> Result<(Prepared, usize), Problem> {
-    let documents = sources.len();
-    let limit = app.settings.max_documents;
-    if documents > limit {
-        return Err(Code::TooManyDocuments
-            .problem(format!("`texts` has {documents} documents and the limit is {limit}; send fewer")));
-    }
+pub fn prepare(context: &Context, job: &Arc<Job>, sources: Vec<Source>) -> Result<Prepared, Problem> {
+    prepare_within(job, sources, context.settings.max_words)
+}
+
+fn prepare_within(job: &Arc<Job>, sources: Vec<Source>, limit: usize) -> Result<Prepared, Problem> {
     let prepared = Prepared::new(job, sources)?;
     let words = prepared.size();
-    let limit = app.settings.max_words / weight;
     if words > limit {
         let detail = format!(
             "the request has about {words} words, and for this form of reply the limit is {limit}; divide it"
         );
         return Err(Code::TooManyWords.problem(detail));
     }
-    let cost = prepared.cost().max(words * weight);
-    Ok((prepared, cost))
+    Ok(prepared)
 }
 
-/// Each batch is written by the thread that parsed it, and its sentences are then freed.
-fn framed<F>(
-    app: &App,
-    job: &Arc<Job>,
-    sources: Vec<Source>,
-    media_type: &'static str,
-    [start, end]: [Vec<u8>; 2],
-    write: F,
+/// A job's cost is known once its sentences are. A small one is segmented at once, and a large one is admitted by
+/// its size and then again. `held` gives the bytes that the reply takes, and `run` gets those of the input.
+fn segmented<F>(
+    prepared: Prepared,
+    held: impl Fn(&[Batch]) -> usize + Send + 'static,
+    run: impl FnOnce(Vec<Batch>, usize, Worker) -> F + Send + 'static,
 ) -> Result<Plan, Problem>
 where
-    F: Fn(&[Part]) -> Written + Send + Sync + 'static,
+    F: Future<Output = Result<Reply, Problem>> + Send + 'static,
 {
-    let (prepared, cost) = prepare(app, job, sources, 1)?;
-    let shared = Arc::new((write, AtomicUsize::new(0)));
-    let finish = move |parts: Vec<Part>| {
-        let Written { mut bytes, words, failures } = shared.0(&parts);
-        let size = &shared.1;
-        let chunks = match size.fetch_add(bytes.len(), Relaxed) + bytes.len() {
-            ..=UNPACKED_BYTES => {
-                bytes.shrink_to_fit();
-                vec![bytes.into()]
-            }
-            total if total > MAX_REPLY_BYTES => return Err(EngineError::ReplyTooLarge(MAX_REPLY_BYTES)),
-            _ => Chunk::packed(&bytes),
-        };
-        Ok((chunks, words, failures))
+    let input = prepared.memory();
+    let cost = move |batches: &[Batch]| Cost {
+        time: batches.iter().map(|batch| batch.cost.time).fold(0, usize::saturating_add),
+        scratch: batches.iter().map(Batch::scratch).max().unwrap_or(0),
+        output: input.saturating_add(held(batches)),
     };
-    Ok(Plan::new(cost, move |pool| async move {
-        let mut written = prepared.analyze(&pool, finish).await?;
-        if let Some(failure) = written.iter_mut().flat_map(|(.., failures)| failures.drain(..)).next() {
-            return Err(failure.into());
-        }
-        let words = written.iter().map(|(_, words, _)| words).sum();
-        let chunks = written.into_iter().flat_map(|(chunks, ..)| chunks);
-        Ok(Reply::new(media_type, [start.into()].into_iter().chain(chunks).chain([end.into()]), words))
+    if prepared.size() <= QUICK_TIME {
+        let batches = block_on(prepared.segment(&WorkerPool::inline()))?;
+        return Ok(Plan::new(cost(&batches), move |worker| run(batches, input, worker)));
+    }
+    Ok(Plan::new(Cost { time: prepared.size(), scratch: 0, output: input }, move |worker| async move {
+        worker.hold(input)?;
+        let batches = prepared.segment(&worker.pool).await?;
+        let (cost, batches) = worker.pool.run(move || (cost(&batches), batches)).await?;
+        worker.readmit(cost)?;
+        run(batches, input, worker).await
     }))
 }
 
+/// Each batch is written by the thread that parsed it, and its sentences are then freed. `frame` goes before the
+/// first part and after the last.
 pub fn in_parts(
-    app: &App,
-    job: &Arc<Job>,
-    sources: Vec<Source>,
+    job: &Job,
+    prepared: Prepared,
+    format: Format,
     output: Output,
-    media_type: &'static str,
+    [start, end]: [Vec<u8>; 2],
 ) -> Result<Plan, Problem> {
-    let writer = Writer { output, model: job.name.clone(), offsets: job.offsets };
-    framed(app, job, sources, media_type, writer.frame(), move |parts| {
-        let mut written = writer.write(parts);
-        // The other formats carry a sentence's error themselves.
-        written.failures.retain(|_| output == Output::Brackets);
-        written
-    })
-}
-
-/// A JSON reply like `frame`, whose last field is its `documents`. `write` gets each sentence with its index.
-pub fn sentence_by_sentence<F>(
-    app: &App,
-    job: &Arc<Job>,
-    sources: Vec<Source>,
-    frame: &impl Serialize,
-    write: F,
-) -> Result<Plan, Problem>
-where
-    F: Fn(&mut Vec<u8>, &Job, usize, &Sentence) + Send + Sync + 'static,
-{
-    let own_job = job.clone();
-    framed(app, job, sources, Reply::JSON, json_frame(frame), move |parts| {
-        let mut written = Written::default();
-        for part in parts {
-            write_json_part(&mut written.bytes, part, None, |out, index, sentence| {
-                write(out, &own_job, index, sentence)
-            });
-            written.words += part.sentences.iter().map(|sentence| sentence.words.len()).sum::<usize>();
-        }
-        written
+    let unit = job.offsets();
+    let held = |batches: &[Batch]| {
+        let bytes = batches.iter().map(|batch| batch.cost).sum::<Cost>().output.min(MAX_REPLY_BYTES);
+        bytes.min(UNPACKED_BYTES) + bytes.saturating_sub(UNPACKED_BYTES) / PACKING
+    };
+    segmented(prepared, held, move |batches, input, worker| async move {
+        let counts = Arc::new((AtomicUsize::new(0), AtomicUsize::new(input)));
+        let holder = worker.clone();
+        let finish = move |parts: Vec<Part>| {
+            let Written { bytes, words, failures } = output.write(&parts, unit);
+            // CoNLL-U has a place for a sentence's error, but not for a document without sentences.
+            let shown = |failure: &Failure| {
+                format == Format::Json || (format.has_errors() && failure.sentence.is_some())
+            };
+            if let Some(failure) = failures.into_iter().find(|failure| !shown(failure)) {
+                return Err(failure.into());
+            }
+            let (written, held) = &*counts;
+            let chunks = match written.fetch_add(bytes.len(), Relaxed) + bytes.len() {
+                ..=UNPACKED_BYTES => vec![bytes.into()],
+                total if total <= MAX_REPLY_BYTES => Chunk::packed(&bytes),
+                _ => {
+                    let detail = format!(
+                        "the reply would be larger than {MAX_REPLY_BYTES} bytes; send less, or ask for less"
+                    );
+                    return Err(Code::ReplyTooLarge.problem(detail));
+                }
+            };
+            let more: usize = chunks.iter().map(Chunk::held).sum();
+            holder.hold(held.fetch_add(more, Relaxed) + more).map(|()| (chunks, words))
+        };
+        let written = analyze_batches(batches, &worker.pool, finish).await?;
+        let words = written.iter().map(|(_, words)| words).sum();
+        let chunks = written.into_iter().flat_map(|(chunks, _)| chunks);
+        Ok(Reply::new(
+            format.media_type(),
+            [start.into()].into_iter().chain(chunks).chain([end.into()]),
+            words,
+        ))
     })
 }
 
@@ -138,21 +133,35 @@ impl Analysed {
     }
 }
 
-pub fn whole_documents<F>(app: &App, job: &Arc<Job>, sources: Vec<Source>, write: F) -> Result<Plan, Problem>
+/// `written` is an upper estimate of the bytes that `write` makes of a sentence.
+pub fn whole_documents<F>(
+    context: &Context,
+    job: &Arc<Job>,
+    sources: Vec<Source>,
+    written: fn(Size) -> usize,
+    write: F,
+) -> Result<Plan, Problem>
 where
     F: FnOnce(Analysed) -> Result<Reply, Problem> + Send + 'static,
 {
-    let (prepared, cost) = prepare(app, job, sources, WHOLE_WEIGHT)?;
-    Ok(Plan::new(cost, move |pool| async move {
-        let batches = prepared.analyze(&pool, Ok).await?;
-        let reply = pool.run(move || {
-            let parts: Vec<_> = batches.into_iter().flatten().collect();
+    let prepared = prepare_within(job, sources, context.settings.max_words / WHOLE_DOCUMENTS_SHARE)?;
+    // The sentences, and then the reply.
+    let bytes = move |batches: &[Batch]| {
+        let sizes = || batches.iter().flat_map(Batch::sizes);
+        let sentence = |size: Size| {
+            size_of::<crate::doc::Sentence>() + 2 * (size.bytes + size.words * size_of::<Word>())
+        };
+        [sizes().map(sentence).sum::<usize>(), sizes().map(written).fold(0, usize::saturating_add)]
+    };
+    let held = move |batches: &[Batch]| bytes(batches).into_iter().max().unwrap_or(0);
+    segmented(prepared, held, move |batches, input, worker| async move {
+        let [sentences, reply] = bytes(&batches);
+        worker.hold(input.saturating_add(sentences.max(reply)))?;
+        let parts = analyze_batches(batches, &worker.pool, |parts| {
             let failure = Failure::among(&parts).next();
-            failure.map_or_else(
-                || write(Analysed { documents: Document::from_parts(parts) }),
-                |failure| Err(failure.into()),
-            )
+            failure.map_or(Ok(parts), |failure| Err(Problem::from(failure)))
         });
-        reply.await?
-    }))
+        let documents = Document::from_parts(parts.await?.into_iter().flatten());
+        worker.pool.run_within(reply, move || write(Analysed { documents })).await?
+    })
 }

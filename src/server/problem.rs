@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::engine::EngineError;
-use crate::format::{Failure, ReadError};
+use crate::format::Failure;
 
 /// A stable name for the kind of error.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -28,11 +28,15 @@ pub enum Code {
     InvalidInput,
     InvalidGrammar,
     MissingLayer,
+    UnsupportedLanguage,
     NoStructure,
     SentenceFailed,
     Overloaded,
     TooManyConnections,
     Internal,
+    DamagedModel,
+    /// No caller sees it: the request is planned again where it may wait for the model.
+    NotLoaded,
     ShuttingDown,
     DeadlineExceeded,
 }
@@ -52,10 +56,11 @@ impl Code {
             Self::InvalidInput
             | Self::InvalidGrammar
             | Self::MissingLayer
+            | Self::UnsupportedLanguage
             | Self::NoStructure
             | Self::SentenceFailed => StatusCode::UNPROCESSABLE_ENTITY,
             Self::Overloaded | Self::TooManyConnections => StatusCode::TOO_MANY_REQUESTS,
-            Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Internal | Self::DamagedModel | Self::NotLoaded => StatusCode::INTERNAL_SERVER_ERROR,
             Self::ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
             Self::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
         }
@@ -84,11 +89,6 @@ pub struct Problem {
 impl Problem {
     pub const MEDIA_TYPE: &str = "application/problem+json";
 
-    /// For a file that came in a field of the request.
-    pub fn in_field(field: &'static str) -> impl Fn(ReadError) -> Self {
-        move |error| Code::InvalidInput.problem(format!("`{field}`, {error}"))
-    }
-
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("plain data serialises")
     }
@@ -113,9 +113,17 @@ impl IntoResponse for Problem {
 impl From<EngineError> for Problem {
     fn from(error: EngineError) -> Self {
         let code = match error {
-            EngineError::Unknown { kind: "grammar", .. } => Code::UnknownGrammar,
-            EngineError::Unknown { .. } => Code::UnknownModel,
-            EngineError::ReplyTooLarge(_) => Code::ReplyTooLarge,
+            EngineError::UnknownGrammar { .. } => Code::UnknownGrammar,
+            EngineError::UnknownModel { .. } => Code::UnknownModel,
+            EngineError::UnsupportedLanguage { .. } => Code::UnsupportedLanguage,
+            EngineError::OutOfMemory(..) => Code::ReplyTooLarge,
+            EngineError::NotLoaded => Code::NotLoaded,
+            EngineError::Load(error) => {
+                tracing::error!(%error, "cannot load a model");
+                // The folder is no business of the caller's.
+                let file = error.path.file_name().unwrap_or_default().display();
+                return Code::DamagedModel.problem(format!("the server cannot load {file}: {}", error.cause));
+            }
             EngineError::MissingLayer { .. } => Code::MissingLayer,
             EngineError::Invalid { .. } => Code::InvalidInput,
             EngineError::Panicked => Code::Internal,
@@ -124,9 +132,15 @@ impl From<EngineError> for Problem {
     }
 }
 
-/// For the forms of reply that have no place for one sentence's error.
+/// For the forms of reply that have no place for the error of one sentence or document.
 impl From<Failure> for Problem {
     fn from(failure: Failure) -> Self {
-        Code::SentenceFailed.problem(failure.to_string())
+        let code = match failure.error.code {
+            _ if failure.sentence.is_some() => Code::SentenceFailed,
+            "unsupported_language" => Code::UnsupportedLanguage,
+            "missing_layer" => Code::MissingLayer,
+            _ => Code::InvalidInput,
+        };
+        code.problem(failure.to_string())
     }
 }

@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use http_body::{Frame, SizeHint};
 
-use super::admission::Ticket;
+use super::admission::Admission;
 
-/// Handing out a long reply in slices keeps the ticket until nearly all of it has gone.
+/// A long reply is handed out in slices, so that compressing one takes the async runtime only a moment.
 const SLICE: usize = 1 << 18;
 
 pub struct Chunk {
@@ -20,7 +21,8 @@ pub struct Chunk {
 }
 
 impl From<Vec<u8>> for Chunk {
-    fn from(bytes: Vec<u8>) -> Self {
+    fn from(mut bytes: Vec<u8>) -> Self {
+        bytes.shrink_to_fit();
         Self { bytes: bytes.into(), unpacked: None }
     }
 }
@@ -34,6 +36,11 @@ impl Chunk {
             unpacked: Some(slice.len()),
         };
         bytes.chunks(SLICE).map(pack).collect()
+    }
+
+    /// The bytes of memory that it holds.
+    pub fn held(&self) -> usize {
+        self.bytes.len()
     }
 
     fn len(&self) -> usize {
@@ -55,7 +62,7 @@ pub struct Reply {
     pub(super) media_type: &'static str,
     chunks: VecDeque<Chunk>,
     pub(super) words: usize,
-    pub(super) ticket: Option<Ticket>,
+    pub(super) admission: Option<Arc<Admission>>,
 }
 
 impl Reply {
@@ -63,11 +70,27 @@ impl Reply {
 
     pub fn new(media_type: &'static str, chunks: impl IntoIterator<Item: Into<Chunk>>, words: usize) -> Self {
         let chunks = chunks.into_iter().map(Into::into).filter(|chunk| chunk.len() > 0).collect();
-        Self { media_type, chunks, words, ticket: None }
+        Self { media_type, chunks, words, admission: None }
+    }
+
+    pub(super) fn held(&self) -> usize {
+        self.chunks.iter().map(Chunk::held).sum()
     }
 
     pub fn json(value: &impl serde::Serialize, words: usize) -> Self {
         Self::new(Self::JSON, [serde_json::to_vec(value).expect("plain data serialises")], words)
+    }
+}
+
+/// The connection drops the body once it has taken the last bytes, which it may then hold for long.
+struct Admitted {
+    bytes: Bytes,
+    _admission: Option<Arc<Admission>>,
+}
+
+impl AsRef<[u8]> for Admitted {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 
@@ -83,7 +106,8 @@ impl http_body::Body for Reply {
             Some(chunk) if chunk.len() > SLICE => Some(chunk.bytes.split_to(SLICE)),
             _ => self.chunks.pop_front().map(Chunk::into_bytes),
         };
-        Poll::Ready(chunk.map(|chunk| Ok(Frame::data(chunk))))
+        let admitted = |bytes| Bytes::from_owner(Admitted { bytes, _admission: self.admission.clone() });
+        Poll::Ready(chunk.map(|chunk| Ok(Frame::data(admitted(chunk)))))
     }
 
     fn is_end_stream(&self) -> bool {

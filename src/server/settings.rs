@@ -22,6 +22,9 @@ pub struct Settings {
     /// Threads for analysis. The default follows the cores and a container's CPU limit
     #[arg(long, env = "TREELINE_THREADS", value_name = "N", default_value_t = crate::engine::all_threads())]
     pub threads: NonZeroUsize,
+    /// The language of requests that name no model or language: an ISO 639-1 code, or auto to detect it
+    #[arg(long, env = "TREELINE_LANGUAGE", value_name = "CODE", default_value = "auto")]
+    pub language: String,
     /// Bearer keys, separated by commas. With none, anyone who reaches the port may call
     #[arg(long, env = "TREELINE_API_KEYS", value_name = "KEYS", value_delimiter = ',', value_parser = key, hide_env_values = true)]
     pub api_keys: Vec<String>,
@@ -47,6 +50,9 @@ pub struct Settings {
     /// How many small requests may be in hand, for each thread, before the answer is 429
     #[arg(long, env = "TREELINE_QUEUE_REQUESTS", value_name = "N", default_value = "256", help_heading = LIMITS)]
     pub queue_requests: NonZeroUsize,
+    /// The mebibytes that requests, their work and their replies may hold together, on any number of threads
+    #[arg(long, env = "TREELINE_MAX_MEMORY", value_name = "MIB", default_value_t = 1536, value_parser = clap::value_parser!(u32).range(96..), help_heading = LIMITS)]
+    max_memory: u32,
     /// How long a request's work may take
     #[arg(long, env = "TREELINE_TIMEOUT", value_name = "SECONDS", default_value = "120", value_parser = seconds, help_heading = LIMITS)]
     pub timeout: Duration,
@@ -59,6 +65,33 @@ pub struct Settings {
     /// How long to go on taking requests after SIGTERM has turned readiness off
     #[arg(long, env = "TREELINE_DRAIN_DELAY", value_name = "SECONDS", default_value = "0", value_parser = seconds, help_heading = LIMITS)]
     pub drain_delay: Duration,
+}
+
+/// The shares of `--max-memory`.
+impl Settings {
+    fn twelfths(&self, count: usize) -> usize {
+        (self.max_memory as usize).saturating_mul(1 << 20) / 12 * count
+    }
+
+    /// For small requests and their replies.
+    pub(super) fn quick_bytes(&self) -> usize {
+        self.twelfths(1)
+    }
+
+    /// For large requests and their replies.
+    pub(super) fn bulk_bytes(&self) -> usize {
+        self.twelfths(5)
+    }
+
+    /// For the tasks that are running.
+    pub(super) fn scratch_bytes(&self) -> usize {
+        self.twelfths(6)
+    }
+
+    /// For one request's annotated sentences, which leaves room for its reply.
+    pub(super) fn annotation_bytes(&self) -> usize {
+        self.twelfths(4)
+    }
 }
 
 const LIMITS: &str = "Limits";

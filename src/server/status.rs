@@ -14,7 +14,8 @@ use super::metrics::Metrics;
 use super::problem::{Code, Problem};
 use super::{App, Phase};
 use crate::doc::{Card, Layer};
-use crate::model::Ability;
+use crate::model::{Manifest, cfg};
+use crate::stage::Ability;
 
 #[derive(Serialize, ToSchema)]
 pub struct ModelList {
@@ -27,7 +28,7 @@ struct ModelInfo {
     name: String,
     /// Such as `neural` or `language_model`; `pcfg` and `cfg` are grammars with probabilities and without.
     #[schema(example = "neural")]
-    kind: &'static str,
+    kind: String,
     #[schema(example = "en")]
     language: String,
     description: String,
@@ -41,25 +42,28 @@ struct ModelInfo {
     scores: BTreeMap<String, BTreeMap<String, f64>>,
 }
 
-/// List the loaded models and grammars
+/// List the models and grammars
 #[utoipa::path(get, path = "/v1/models", tag = "service", responses((status = 200, description = "The models, by name", body = ModelList)))]
 pub async fn list_models(State(app): State<Arc<App>>) -> Json<ModelList> {
-    let names = app.models.models.keys().chain(app.models.grammars.keys());
-    let models = names.filter_map(|name| app.models.get(name).ok()).map(|analyser| {
-        let Card { language, description, licence, credits, scores, .. } = analyser.card().clone();
+    let models = app.models.manifests().map(|(name, manifest)| {
+        let Manifest { kind, layers, abilities, card } = manifest.clone();
+        let Card { language, description, licence, credits, scores, .. } = card;
         ModelInfo {
-            layers: analyser.layers(),
-            abilities: analyser.abilities(),
-            kind: analyser.kind(),
-            name: analyser.name,
+            name: name.into(),
+            kind,
             language,
             description,
+            layers,
+            abilities,
             licence,
             credits,
             scores,
         }
     });
-    Json(ModelList { models: models.collect() })
+    let mut models: Vec<_> = models.collect();
+    // Grammars come last.
+    models.sort_by_key(|model| cfg::KINDS.contains(&model.kind.as_str()));
+    Json(ModelList { models })
 }
 
 #[derive(Serialize, ToSchema)]

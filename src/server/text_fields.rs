@@ -1,65 +1,48 @@
 //! The fields by which any request gives its text.
 
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::Context;
 use super::problem::{Code, Problem};
-use crate::doc::OffsetUnit;
-use crate::engine::{Content, Options, SentenceMode, Source};
+use crate::engine::{Content, Source};
+use crate::format::Id;
 
-/// Defines a request with the text fields before its own. serde cannot both flatten a struct and refuse
-/// unknown fields, and generated clients are simplest with no inheritance.
-macro_rules! request_with_text {
-    ($(#[$meta:meta])* pub struct $name:ident { $($own:tt)* }) => {
-        #[derive(Default, serde::Deserialize, utoipa::ToSchema)]
-        $(#[$meta])*
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            /// One document. A blank line always ends a sentence, and a single line break is a space.
-            text: Option<String>,
-            /// Several documents. The reply keeps their order.
-            texts: Option<Vec<String>>,
-            /// One id for each document, which the reply echoes.
-            ids: Option<Vec<String>>,
-            /// One document as sentences of words, which are kept as they are. Offsets refer to the words
-            /// joined by single spaces.
-            tokens: Option<Vec<Vec<String>>>,
-            /// By default, `auto` for text and `lines` for tokens.
-            sentences: Option<crate::engine::SentenceMode>,
-            /// Words whose full stop does not by itself end a sentence. Their letter case does not matter.
-            abbreviations: Option<Vec<String>>,
-            /// By default, `codepoint`.
-            offsets: Option<crate::doc::OffsetUnit>,
-            $($own)*
-        }
-
-        impl $name {
-            fn take_text(&mut self) -> crate::server::text_fields::TextFields {
-                crate::server::text_fields::TextFields {
-                    text: self.text.take(),
-                    texts: self.texts.take(),
-                    ids: self.ids.take(),
-                    tokens: self.tokens.take(),
-                    sentences: self.sentences,
-                    abbreviations: self.abbreviations.take(),
-                    offsets: self.offsets,
-                }
-            }
-        }
-    };
-}
-pub(super) use request_with_text;
-
-pub struct TextFields {
-    pub text: Option<String>,
-    pub texts: Option<Vec<String>>,
-    pub ids: Option<Vec<String>>,
-    pub tokens: Option<Vec<Vec<String>>>,
-    pub sentences: Option<SentenceMode>,
-    pub abbreviations: Option<Vec<String>>,
-    pub offsets: Option<OffsetUnit>,
+#[derive(Default, Deserialize, ToSchema)]
+pub struct TextInput {
+    /// One document. A blank line always ends a sentence.
+    text: Option<String>,
+    /// Several documents. The reply keeps their order.
+    texts: Option<Vec<String>>,
+    /// One id for each document, which the reply echoes. A number is echoed as a string of the same digits.
+    #[schema(schema_with = ids_schema)]
+    ids: Option<Vec<Id>>,
+    /// One document as sentences of words, which are kept as they are. Offsets refer to the words joined by single
+    /// spaces.
+    tokens: Option<Vec<Vec<String>>>,
 }
 
-impl TextFields {
+fn ids_schema() -> utoipa::openapi::Array {
+    use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder, SchemaType, Type};
+    let id = ObjectBuilder::new().schema_type(SchemaType::from_iter([Type::String, Type::Number]));
+    let description = "One id for each document, which the reply echoes as a string.";
+    ArrayBuilder::new().items(id).description(Some(description)).build()
+}
+
+impl TextInput {
+    /// Whether the documents came as a list.
+    pub fn is_list(&self) -> bool {
+        self.texts.is_some()
+    }
+
     /// `other` is a document that the request gives in another way.
-    pub fn read(self, other: Option<Content>) -> Result<(Vec<Source>, Options), Problem> {
+    pub fn sources(self, context: &Context, other: Option<Content>) -> Result<Vec<Source>, Problem> {
+        let documents = self.texts.as_ref().map_or(1, Vec::len);
+        let limit = context.settings.max_documents;
+        if documents > limit {
+            let detail = format!("`texts` has {documents} documents and the limit is {limit}; send fewer");
+            return Err(Code::TooManyDocuments.problem(detail));
+        }
         let contents = match (other, self.text, self.texts, self.tokens) {
             (Some(content), None, None, None) => vec![content],
             (None, Some(text), None, None) => vec![Content::Text(text)],
@@ -70,16 +53,11 @@ impl TextFields {
             }
             _ => return Err(Code::InvalidRequest.problem("give trees or text, not both")),
         };
-        if let Some(ids) = self.ids.as_ref().filter(|ids| ids.len() != contents.len()) {
-            let ids = ids.len();
-            let documents = contents.len();
-            return Err(Code::InvalidInput
-                .problem(format!("`ids`: there are {ids} for {documents} documents; give one for each")));
+        if let Some(ids) = self.ids.as_ref().map(Vec::len).filter(|&ids| ids != documents) {
+            let detail = format!("`ids`: there are {ids} for {documents} documents; give one for each");
+            return Err(Code::InvalidInput.problem(detail));
         }
-        let mut ids = self.ids.into_iter().flatten();
-        let abbreviations = self.abbreviations.unwrap_or_default();
-        let offsets = self.offsets.unwrap_or_default();
-        let options = Options { sentences: self.sentences, abbreviations, offsets, ..Options::default() };
-        Ok((contents.into_iter().map(|content| Source::whole(ids.next(), content)).collect(), options))
+        let mut ids = self.ids.into_iter().flatten().map(|id| id.0);
+        Ok(contents.into_iter().map(|content| Source::whole(ids.next(), content)).collect())
     }
 }

@@ -10,7 +10,9 @@ use crate::doc::Sentence;
 pub struct Size {
     pub words: usize,
     pub bytes: usize,
-    /// How many constraints the caller puts on it.
+    /// Those of a tree that it was given with.
+    pub phrases: usize,
+    /// How many constraints the caller puts on its trees.
     pub constraints: usize,
 }
 
@@ -19,7 +21,8 @@ impl Size {
         Self {
             words: sentence.words.len(),
             bytes: sentence.text.len(),
-            constraints: sentence.constraints.len(),
+            phrases: sentence.constituents.as_ref().map_or(0, Vec::len),
+            constraints: sentence.constraints.iter().filter(|given| given.is_on_a_tree()).count(),
         }
     }
 }

@@ -4,10 +4,17 @@ mod cost;
 mod task;
 
 pub use cost::{Cost, Size};
-pub use task::{Ability, Decoder, Task};
+pub use task::{Ability, Decoder, MAX_BEAM, MAX_K, Task};
 use utoipa::openapi::{RefOr, Schema};
 
-use crate::doc::{Layer, Sentence, SentenceError};
+use crate::doc::{Layer, Sentence, SentenceError, Span};
+
+/// Parsing is cubic in the length of a sentence, so a longer one gets its words and an error.
+pub const MAX_WORDS: usize = 2000;
+/// The limit where sums over all trees are needed.
+pub const MAX_SUMMED_WORDS: usize = 1000;
+/// A trace lists the stack and the buffer at every step, so its size is the square of the sentence's.
+pub const MAX_TRACED_WORDS: usize = 250;
 
 /// Adds layers to sentences whose words are known.
 pub trait Stage: Send + Sync {
@@ -16,6 +23,22 @@ pub trait Stage: Send + Sync {
     /// The pipeline has an earlier stage predict these, where the input does not keep them.
     fn requires(&self) -> Vec<Layer> {
         Vec::new()
+    }
+
+    /// What the input may carry that no longer holds once it has run: the layers that it replaces, and those
+    /// that were derived from them.
+    fn invalidates(&self, task: &Task) -> Vec<Layer> {
+        let mut layers = self.provides();
+        layers.retain(|&layer| task.replaces(layer));
+        if layers.contains(&Layer::Dependency) {
+            layers.extend([Layer::Constituency, Layer::Enhanced]);
+        }
+        layers
+    }
+
+    /// The byte ranges of a sentence's words, from a stage that has its own idea of a word.
+    fn tokenize(&self, _text: &str) -> Option<Vec<Span>> {
+        None
     }
 
     fn abilities(&self) -> Vec<Ability> {

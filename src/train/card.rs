@@ -5,9 +5,9 @@ use anyhow::{Context, Result};
 use super::Run;
 use super::corpus::Corpus;
 use crate::doc::{Card, Layer};
-use crate::engine::{Analyser, Gold, WorkerPool, model_perplexity, parse_by_seed, score_model};
+use crate::engine::{Gold, WorkerPool, model_perplexity, parse_by_seed, score_model};
 use crate::eval::induction::score_unlabelled;
-use crate::model::language;
+use crate::model::{Model, induced, language};
 
 /// The metrics that the progress report and the card show, each with the layer that it needs.
 const REPORTED: [(&str, Layer); 10] = [
@@ -25,7 +25,7 @@ const REPORTED: [(&str, Layer); 10] = [
 
 type Figures = Vec<(String, f64)>;
 
-pub fn card(run: &Run, pool: &WorkerPool, analyser: &Analyser, scored: &[&Corpus]) -> Result<Card> {
+pub fn card(run: &Run, pool: &WorkerPool, analyser: &Model, scored: &[&Corpus]) -> Result<Card> {
     let config = run.config;
     let scores = score(pool, analyser, scored.iter().copied())?;
     run.progress.report(&format!("final: {}", summary(&scores)));
@@ -46,7 +46,7 @@ pub fn card(run: &Run, pool: &WorkerPool, analyser: &Analyser, scored: &[&Corpus
 /// By corpus, to two decimal places.
 pub fn score<'a>(
     pool: &WorkerPool,
-    analyser: &Analyser,
+    analyser: &Model,
     corpora: impl IntoIterator<Item = &'a Corpus>,
 ) -> Result<Vec<(String, Figures)>> {
     let mut scores = Vec::new();
@@ -55,7 +55,7 @@ pub fn score<'a>(
             model_perplexity(pool, analyser, &corpus.sentences)
                 .map(|(perplexity, _)| vec![("Perplexity".into(), perplexity)])
                 .map_err(Into::into)
-        } else if analyser.is_induced() {
+        } else if induced::KINDS.contains(&analyser.kind()) {
             unlabelled(pool, analyser, corpus)
         } else {
             labelled(pool, analyser, corpus)
@@ -67,7 +67,7 @@ pub fn score<'a>(
     Ok(scores)
 }
 
-fn unlabelled(pool: &WorkerPool, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
+fn unlabelled(pool: &WorkerPool, analyser: &Model, corpus: &Corpus) -> Result<Figures> {
     if !corpus.has(Layer::Constituency) {
         return Ok(Vec::new());
     }
@@ -78,7 +78,7 @@ fn unlabelled(pool: &WorkerPool, analyser: &Analyser, corpus: &Corpus) -> Result
     Ok(rows.enumerate().map(|(number, row)| (name(number), 100.0 * row.sentence_f1[4])).collect())
 }
 
-fn labelled(pool: &WorkerPool, analyser: &Analyser, corpus: &Corpus) -> Result<Figures> {
+fn labelled(pool: &WorkerPool, analyser: &Model, corpus: &Corpus) -> Result<Figures> {
     let layers = analyser.layers();
     let mut figures = Figures::new();
     let marked: Vec<_> =

@@ -25,7 +25,7 @@ mod transitions;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use card::{card, score, summary};
@@ -38,9 +38,8 @@ pub use language::import;
 use teacher::Teacher;
 
 use crate::doc::Card;
-use crate::engine::{Analyser, Models, WorkerPool};
+use crate::engine::WorkerPool;
 use crate::model::Model;
-use crate::model::segmenter::Segmenter;
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Precision, Tensors, Weights};
 
@@ -97,7 +96,7 @@ pub fn train(run: &Run) -> Result<Trained> {
     let inherited: Vec<_> =
         inherited.into_iter().flatten().filter(|credit| !card.credits.contains(credit)).collect();
     card.credits.extend(inherited.iter().map(|credit| format!("Through its teacher: {credit}")));
-    Ok(Trained { extension, file: tensors.into_stored(&card) })
+    Ok(Trained { extension, file: crate::model::store(tensors, &card)? })
 }
 
 /// A run that was stopped goes on from its last checkpoint.
@@ -139,14 +138,6 @@ fn train_model(run: &Run, pool: &WorkerPool, corpora: &[Corpus], dev: &[Corpus])
     Ok(tensors)
 }
 
-fn analyser(tensors: &Tensors) -> Result<Analyser> {
-    static SPARE: OnceLock<Arc<Segmenter>> = OnceLock::new();
-    let spare = match SPARE.get() {
-        Some(spare) => spare,
-        None => {
-            Models::default_only().map(|default| SPARE.get_or_init(|| default.model.segmenter.clone()))?
-        }
-    };
-    let model = Arc::new(Model::from_tensors(tensors, Card::default(), Some(spare))?);
-    Ok(Analyser { name: "new".into(), model, grammar: None })
+fn analyser(tensors: &Tensors) -> Result<Model> {
+    Ok(Model { name: "new".into(), ..Model::from_tensors(tensors, Card::default())? })
 }

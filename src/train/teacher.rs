@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Run;
 use super::corpus::Corpus;
 use crate::doc::{Layer, Sentence};
-use crate::engine::{Analyser, Content, Job, Options, WorkerPool, bare, predict};
+use crate::engine::{Content, Job, Options, WorkerPool, bare, predict};
 use crate::format::{self, conllu};
 use crate::model::Model;
 use crate::nn::Tensors;
@@ -22,6 +22,7 @@ pub struct Teacher<'a> {
     run: &'a Run<'a>,
     pool: &'a WorkerPool,
     job: Arc<Job>,
+    layers: Vec<Layer>,
     checksum: u64,
     pub credits: Vec<String>,
 }
@@ -33,13 +34,13 @@ impl<'a> Teacher<'a> {
             Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
         let checksum = tensors.checksum();
         let credits = card.credits.clone();
-        let model = Arc::new(Model::from_tensors(&tensors, card, None).with_context(context)?);
-        let job = Job::new(Analyser { name: "teacher".into(), model, grammar: None }, Options::default())?;
-        Ok(Self { run, pool, job, checksum, credits })
+        let model = Model::from_tensors(&tensors, card).with_context(context)?;
+        let job = Job::for_model(&model, Options::default())?;
+        Ok(Self { run, pool, job, layers: model.layers(), checksum, credits })
     }
 
     pub fn layers(&self) -> &[Layer] {
-        &self.job.task.layers
+        &self.layers
     }
 
     /// `content` gets each run of `items`, and `text` tells runs apart.

@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 use super::fit::Random;
 use crate::doc::Sentence;
 use crate::engine::{
-    Content, Job, Models, Options, SentenceMode, TextKind, WorkerPool, predict, read_record,
+    Content, DEFAULT_MODEL, Job, Options, RecordFields, Registry, SentenceMode, TextKind, WorkerPool, predict,
 };
 use crate::format::{self, Lines, ReadError};
 
@@ -32,10 +32,9 @@ pub fn sample(path: &Path, kind: TextKind, words: Option<usize>) -> Result<Vec<S
 pub fn segment(pool: &WorkerPool, kind: TextKind, paragraphs: &[String]) -> Result<Vec<Sentence>> {
     let sentences = (kind != TextKind::Text).then_some(SentenceMode::Lines);
     let mut found = Vec::new();
-    let job = Job::new(
-        Models::default_only()?,
-        Options { layers: Some(Vec::new()), sentences, ..Options::default() },
-    )?;
+    let mut options = Options { model: Some(DEFAULT_MODEL.into()), ..Options::with_layers([]) };
+    options.text.sentences = sentences;
+    let job = Job::new(&Registry::embedded(), options)?;
     for paragraphs in paragraphs.chunks(10_000) {
         let content = match kind {
             TextKind::Tokens => Content::Tokens(
@@ -58,7 +57,8 @@ fn read_paragraphs(
         if !json {
             text.push_str(lines.line());
         } else if !lines.record().is_empty() {
-            text.extend([&read_record(lines.record()).map_err(|cause| lines.error(cause))?.1, "\n\n"]);
+            let record = RecordFields::default().read(lines.record()).map_err(|cause| lines.error(cause))?;
+            text.extend([&record.content.text(), "\n\n"]);
         }
     }
     let text = text.replace("\r\n", "\n");

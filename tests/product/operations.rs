@@ -76,19 +76,43 @@ fn a_bad_model_file_stops_start_up_with_its_name_and_cause() {
     let start = || failure(&["serve", "--port", "0", "--models", folder.path().to_str().unwrap()], "");
     assert!(start().contains("holds no file"));
     let whole = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/en.model")).unwrap();
-    let mut flipped = whole.clone();
-    flipped[whole.len() / 2] ^= 1;
+    let changed = |from: &str, to: &str| {
+        let mut file = whole.clone();
+        let at = file.windows(from.len()).position(|bytes| bytes == from.as_bytes()).unwrap();
+        file[at..at + to.len()].copy_from_slice(to.as_bytes());
+        file
+    };
     let mut newer = treeline::nn::Tensors::parse(&whole.clone().into()).unwrap();
     newer.insert_json("treeline_format", &99);
     for (file, cause) in [
         (&whole[..whole.len() / 2], "cut short"),
         (b"text", "no treeline file"),
-        (&flipped, "damaged"),
+        (&changed("parser.temperatures", "parser.temperaturez"), "damaged"),
+        (&changed("[192,384]", "[384,192]"), "damaged"),
+        (&changed(r#""kind":"neural""#, r#""kind":"neutral"#), "damaged"),
+        (&changed("manifest_checksum", "manifest_checksun"), "damaged"),
         (&newer.into_file(), "version 99"),
     ] {
         std::fs::write(folder.path().join("bad.model"), file).unwrap();
         assert!(start().contains("bad.model") && start().contains(cause), "{}", start());
     }
+}
+
+#[test]
+fn damaged_weights_cost_only_their_own_callers() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/en.model")).unwrap();
+    let middle = file.len() / 2;
+    file[middle] ^= 1;
+    std::fs::write(folder.path().join("bad.model"), file).unwrap();
+    let folder = folder.path().to_str().unwrap();
+    let server = Server::start(&["--models", folder]);
+    let refused = server.post("/v1/tag", json!({"model": "bad", "text": "Go."}));
+    refused.assert_problem(500, "damaged_model", "bad.model: its checksum does not match");
+    assert!(!refused.text().contains(folder));
+    server.analyze(json!({"text": "Go."}));
+    let errors = failure(&["serve", "--port", "0", "--models", folder, "--preload", "en,bad"], "");
+    assert!(errors.contains("bad.model") && errors.contains("damaged"), "{errors}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod unlabelled;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{annotated, print, read_annotated, read_bytes};
 use crate::doc::Sentence;
@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(long, requires = "model")]
     gold_words: bool,
     /// How many parses a transition model follows at once [default: the model's own]
-    #[arg(long, value_name = "N", requires = "model")]
+    #[arg(long, value_name = "N", requires = "model", conflicts_with_all = ["calibration", "perplexity", "unlabelled"])]
     beam: Option<usize>,
     /// Join the gold words without spaces, for a treebank of Chinese or the like that does not mark its spacing
     #[arg(long)]
@@ -69,6 +69,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    if let Some(report) = &arguments.report {
+        let inputs = [&arguments.gold].into_iter().chain(&arguments.system).chain(&arguments.other_runs);
+        let folders =
+            [&arguments.engine.folders.models, &arguments.engine.folders.grammars].into_iter().flatten();
+        let models =
+            folders.flat_map(|folder| folder.read_dir()).flatten().flatten().map(|entry| entry.path());
+        let models = models
+            .filter(|path| path.file_stem().is_some_and(|stem| arguments.model.as_deref() == stem.to_str()));
+        format::refuse_overwriting(
+            report,
+            inputs.cloned().chain(models).chain(arguments.model.iter().map(Into::into)),
+        )?;
+    }
     let file = read_bytes(&arguments.gold)?;
     let pool = WorkerPool::new("score", arguments.engine.threads)?;
     let json =
@@ -95,10 +108,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
             evaluate(format, &gold, &read_annotated(system, Some(format))?.0, &arguments.ignore_labels)?
         }
         (None, Some(name)) => {
-            let analyser = arguments.engine.folders.get(name)?;
+            let model = arguments.engine.folders.get(name)?;
             let gold = match format {
                 _ if arguments.perplexity => {
-                    let (perplexity, impossible) = model_perplexity(&pool, &analyser, &gold)?;
+                    let (perplexity, impossible) = model_perplexity(&pool, &model, &gold)?;
                     return print(match arguments.json {
                         true => format!(
                             "{:#}\n",
@@ -110,14 +123,18 @@ pub fn run(arguments: Arguments) -> Result<()> {
                     });
                 }
                 _ if arguments.calibration => {
-                    return print(calibration_table(confidence_of_model(&pool, &analyser, &gold)?));
+                    return print(calibration_table(confidence_of_model(&pool, &model, &gold)?));
                 }
                 AnnotationFormat::Iob => Gold::Entities(&gold),
                 AnnotationFormat::Brackets => Gold::Trees(&gold, &arguments.ignore_labels),
                 AnnotationFormat::Conllu if arguments.gold_words => Gold::Words(&gold),
                 AnnotationFormat::Conllu => Gold::Text(&gold),
             };
-            score_model(&pool, &analyser, gold, arguments.beam)?
+            ensure!(
+                arguments.beam.is_none() || format == AnnotationFormat::Conllu,
+                "`--beam` bears on dependency trees, and the gold file has none"
+            );
+            score_model(&pool, &model, gold, arguments.beam)?
         }
         (None, None) if format == AnnotationFormat::Conllu => return print(raw_text(&gold) + "\n"),
         (None, None) => return print(gold.iter().flat_map(|tree| [&tree.text, "\n"]).collect::<String>()),
@@ -130,10 +147,22 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn run_pairs(arguments: &Arguments, file: &[u8], pool: &WorkerPool) -> Result<()> {
+    let flags = [
+        ("beam", arguments.beam.is_some()),
+        ("gold-words", arguments.gold_words),
+        ("unspaced", arguments.unspaced),
+        ("calibration", arguments.calibration),
+        ("perplexity", arguments.perplexity),
+        ("unlabelled", arguments.unlabelled),
+        ("ignore-labels", !arguments.ignore_labels.is_empty()),
+    ];
+    if let Some((flag, _)) = flags.into_iter().find(|&(_, given)| given) {
+        bail!("`--{flag}` has no bearing on minimal pairs");
+    }
     let pairs = pairs::read(file).map_err(|cause| FileError::Read(arguments.gold.clone(), cause))?;
     let name =
         arguments.model.as_deref().context("minimal pairs are judged by a `--model`, such as en-lm")?;
-    let report = score_pairs(pool, &arguments.engine.folders.get(name)?, &pairs)?;
+    let report = score_pairs(pool, &*arguments.engine.folders.get(name)?, &pairs)?;
     if arguments.json {
         return print(serde_json::to_string_pretty(&report)? + "\n");
     }

@@ -12,9 +12,9 @@ use crate::eval::induction::{LENGTHS, Unlabelled, page, score_unlabelled};
 use crate::format::{self, brackets, write_whole};
 
 pub fn run(arguments: &Arguments, gold: &[Sentence], pool: &WorkerPool) -> Result<()> {
-    let analyser = arguments.model.as_ref().map(|name| arguments.engine.folders.get(name)).transpose()?;
-    let (system, seeds) = match &analyser {
-        Some(analyser) => parse_by_seed(pool, analyser, gold, arguments.decoder, arguments.perplexity)?,
+    let model = arguments.model.as_ref().map(|name| arguments.engine.folders.get(name)).transpose()?;
+    let (system, seeds) = match &model {
+        Some(model) => parse_by_seed(pool, model, gold, arguments.decoder, arguments.perplexity)?,
         None => {
             let runs = arguments
                 .system
@@ -30,9 +30,8 @@ pub fn run(arguments: &Arguments, gold: &[Sentence], pool: &WorkerPool) -> Resul
     };
     let report = score_unlabelled(gold, &system, &seeds)?;
     if let Some(path) = &arguments.report {
-        let (name, card) = analyser.map_or(("System".into(), Default::default()), |analyser| {
-            (analyser.name.clone(), analyser.card().clone())
-        });
+        let (name, card) = model
+            .map_or(("System".into(), Default::default()), |model| (model.name.clone(), model.card.clone()));
         write_whole(path, page(&name, &card, gold, &system, &report)?.as_bytes())?;
     }
     print(if arguments.json { serde_json::to_string_pretty(&report)? + "\n" } else { table(&report) })

@@ -44,7 +44,7 @@ fn each_tree(mut lines: Lines<impl Read>, tagged: bool) -> impl Iterator<Item = 
 }
 
 /// `unread` is how many bytes are left of the current line.
-fn next_tree(
+pub fn next_tree(
     lines: &mut Lines<impl Read>,
     unread: &mut usize,
     tagged: bool,

@@ -5,10 +5,10 @@ mod plus;
 mod read;
 mod write;
 
-pub use extras::read_extras;
-pub(super) use plus::declared_columns;
+pub use extras::{forget, read_extras};
+pub use plus::declared_columns;
 pub use read::{next_sentence, read, sentences};
-pub use write::write;
+pub use write::{write, write_with_ranges};
 
 #[cfg(test)]
 mod tests {

@@ -11,13 +11,14 @@ pub use seed::Seed;
 use serde::{Deserialize, Serialize};
 use words::{Bias, Lexicon, Seen};
 
-use super::{Ability, Annotator, Decoder, Size, Task};
+use super::Annotator;
 use crate::decode::spans::{Span, Spans, crosses};
 use crate::decode::{FORBIDDEN, Scores, log_sum};
-use crate::doc::{Constituent, Layer, Likelihood, Sentence, Text, link_parents};
+use crate::doc::{Constituent, Layer, Likelihood, Sentence, SentenceError, Text, link_parents};
 use crate::grammar::dense::{Chart, Derivation};
 use crate::nn::{TensorError, Tensors};
 use crate::simd;
+use crate::stage::{Ability, Cost, Decoder, Size, Stage, Task, limit_words};
 
 pub const NAME: &str = "induced";
 pub const KINDS: [&str; 2] = ["induced_pcfg", "compound_pcfg"];
@@ -169,6 +170,21 @@ impl Induced {
             Err("its probability is too small to work out".into())
         }
     }
+
+    /// Of the words with any tree, however labelled, that crosses none of the sentence's phrases.
+    fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
+        let seen = self.lexicon.see(sentence);
+        let gap = |id: usize| seen.ids.partition_point(|&kept| kept < id);
+        let given: std::collections::BTreeSet<Span> = sentence
+            .constituents
+            .iter()
+            .flatten()
+            .map(|phrase| (gap(phrase.first), gap(phrase.last + 1)))
+            .collect();
+        let allowed =
+            |start, end| if given.iter().any(|&span| crosses(span, (start, end))) { FORBIDDEN } else { 0.0 };
+        self.log_prob(&seen, Some(&Scores::from_fn(seen.ids.len() + 1, allowed)))
+    }
 }
 
 impl Annotator for Induced {
@@ -176,7 +192,16 @@ impl Annotator for Induced {
         KINDS[usize::from(self.header.shape.form == Form::Compound)]
     }
 
-    fn layers(&self) -> Vec<Layer> {
+    fn members(&self) -> Vec<Arc<dyn Annotator>> {
+        let alone = |seed: &Arc<Seed>| {
+            Arc::new(Self { seeds: vec![seed.clone()], ..self.clone() }) as Arc<dyn Annotator>
+        };
+        self.seeds.iter().filter(|_| self.seeds.len() > 1).map(alone).collect()
+    }
+}
+
+impl Stage for Induced {
+    fn provides(&self) -> Vec<Layer> {
         vec![Layer::Xpos, Layer::Constituency]
     }
 
@@ -188,11 +213,14 @@ impl Annotator for Induced {
             .collect()
     }
 
-    fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
+    fn run(&self, sentences: &mut [&mut Sentence], task: &Task) {
         for sentence in sentences {
             let seen = self.lexicon.see(sentence);
             if task.wants(Layer::Xpos) {
                 self.add_tree(sentence, &seen, task);
+            }
+            if task.tree_score {
+                sentence.inference_mut().tree_log_prob = Some(self.score_tree(sentence));
             }
             if task.likelihood {
                 sentence.inference_mut().likelihood = Some(Likelihood {
@@ -215,37 +243,16 @@ impl Annotator for Induced {
         }
     }
 
-    fn cost(&self, size: Size, task: &Task) -> usize {
-        let words = size.words.min(MAX_WORDS);
+    fn plan(&self, Size { words, .. }: Size, task: &Task) -> Result<Cost, SentenceError> {
+        limit_words(words, MAX_WORDS, " for this model")?;
         let Shape { form, nonterminals, preterminals, .. } = self.header.shape;
         let chart = words * words * nonterminals.pow(2) * (nonterminals + 2 * preterminals + words) / 400_000;
-        let compound = if task.likelihood { self.header.samples } else { 1 } * (chart + 400);
-        words + self.seeds.len() * if form == Form::Compound { compound } else { chart }
-    }
-
-    fn max_words(&self) -> Option<usize> {
-        Some(MAX_WORDS)
-    }
-
-    /// Of the words with any tree, however labelled, that crosses none of the sentence's phrases.
-    fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
-        let seen = self.lexicon.see(sentence);
-        let gap = |id: usize| seen.ids.partition_point(|&kept| kept < id);
-        let given: std::collections::BTreeSet<Span> = sentence
-            .constituents
-            .iter()
-            .flatten()
-            .map(|phrase| (gap(phrase.first), gap(phrase.last + 1)))
-            .collect();
-        let allowed =
-            |start, end| if given.iter().any(|&span| crosses(span, (start, end))) { FORBIDDEN } else { 0.0 };
-        self.log_prob(&seen, Some(&Scores::from_fn(seen.ids.len() + 1, allowed)))
-    }
-
-    fn members(&self) -> Vec<Box<dyn Annotator>> {
-        let alone = |seed: &Arc<Seed>| {
-            Box::new(Self { seeds: vec![seed.clone()], ..self.clone() }) as Box<dyn Annotator>
-        };
-        self.seeds.iter().filter(|_| self.seeds.len() > 1).map(alone).collect()
+        let draws = if task.likelihood || task.tree_score { self.header.samples } else { 1 };
+        let time =
+            words + self.seeds.len() * if form == Form::Compound { draws * (chart + 400) } else { chart };
+        let symbols = nonterminals + preterminals;
+        let rules = nonterminals * symbols.pow(2) + preterminals * self.header.words.len();
+        let scratch = 16 * (rules + (self.seeds.len() + 1) * words * words * symbols);
+        Ok(Cost { time, scratch, output: 0 })
     }
 }

@@ -22,11 +22,14 @@ pub use relations::RelationKind;
 use rules::{Relations, Traits, TreeRules};
 pub use tags::tags_of;
 
+use super::Annotator;
 use super::annotator::passes;
 use super::vocabulary::Pieces;
-use super::{Ability, Annotator, Size, Task};
 use crate::doc::{Column, Layer, Sentence, SentenceError};
 use crate::nn::{Matrix, Sequences, TensorError, Tensors, Weights};
+use crate::stage::{
+    Ability, Cost, MAX_SUMMED_WORDS, MAX_TRACED_WORDS, MAX_WORDS, Size, Stage, Task, limit_words,
+};
 
 /// Ranking trees that may cross takes up to the fourth power of a sentence's length.
 pub const MAX_RANKED_WORDS: usize = 250;
@@ -148,6 +151,14 @@ impl Parser {
             }
         }
     }
+
+    /// Of its phrase tree, or else of its dependency tree.
+    fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
+        let encoded = self.encode(std::iter::once(sentence));
+        let score =
+            if sentence.constituents.is_some() { Self::score_phrases } else { Self::score_dependencies };
+        score(self, &encoded, sentence).map(|log_prob| log_prob.min(0.0))
+    }
 }
 
 impl Annotator for Parser {
@@ -155,7 +166,13 @@ impl Annotator for Parser {
         if self.network.transitions.is_some() { "transition" } else { "neural" }
     }
 
-    fn layers(&self) -> Vec<Layer> {
+    fn labels(&self) -> Option<&Labels> {
+        Some(&self.network.labels)
+    }
+}
+
+impl Stage for Parser {
+    fn provides(&self) -> Vec<Layer> {
         let labels = &self.network.labels;
         let [upos, xpos, feats] = labels.tags.each_ref().map(Vec::len);
         let sizes = [
@@ -182,39 +199,57 @@ impl Annotator for Parser {
         vec![Ability::Confidence, Ability::K, Ability::Constraints, Ability::Keep, Ability::TreeScores]
     }
 
-    fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
+    fn run(&self, sentences: &mut [&mut Sentence], task: &Task) {
         /// Enough rows for efficient products, and few enough to stay in the cache.
         const PASS_ROWS: usize = 192;
+        if task.tree_score {
+            for sentence in sentences {
+                sentence.inference_mut().tree_log_prob = Some(self.score_tree(sentence));
+            }
+            return;
+        }
         passes(sentences, PASS_ROWS, |sentence| sentence.words.len() + 1)
             .for_each(|pass| self.analyze_together(pass, task));
     }
 
-    fn cost(&self, Size { words, .. }: Size, task: &Task) -> usize {
+    fn plan(&self, Size { words, constraints, .. }: Size, task: &Task) -> Result<Cost, SentenceError> {
+        let limits = [
+            (task.trace, MAX_TRACED_WORDS, " with `trace`"),
+            (task.k.is_some(), MAX_RANKED_WORDS, " with `k`"),
+            (constraints > 0, MAX_RANKED_WORDS, " with `constraints`"),
+            (task.confidence, MAX_SUMMED_WORDS, " with `confidence`"),
+            (task.tree_score, MAX_SUMMED_WORDS, " for scoring"),
+            (true, MAX_WORDS, ""),
+        ];
+        for (_, limit, reason) in limits.into_iter().filter(|(applies, ..)| *applies) {
+            limit_words(words, limit, reason)?;
+        }
         let pairs = words * words;
-        let k = task.k.map_or(0, std::num::NonZeroUsize::get);
+        let k = task.k.unwrap_or(if constraints > 0 { 64 } else { 0 });
+        let cost = |time| {
+            Ok(Cost {
+                time,
+                scratch: 100 * pairs + 16_000 * words,
+                output: 100 * k * words + usize::from(task.trace) * 8 * pairs,
+            })
+        };
         if let Some(head) = &self.network.transitions {
             let trace = if task.trace { words + pairs / 16 } else { 0 };
             // Lifting the arcs of a tree that the caller gives can take this long.
             let lifting = if task.keeps(Column::Head) { pairs * words / 30_000 } else { 0 };
-            return words * (self.network.layout.effort() + words / 200 + head.beam(task) / 3 + k / 4)
-                + trace
-                + lifting;
+            return cost(
+                words * (self.network.layout.effort() + words / 200 + head.beam(task) / 3 + k / 4)
+                    + trace
+                    + lifting,
+            );
         }
         let ranking = if k > 0 { pairs / 16 + (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
-        let sums = if task.confidence { words / 2 + pairs * words / 8000 } else { 0 };
+        let sums = if task.confidence || task.tree_score {
+            pairs / 16 + words / 2 + pairs * words / 8000
+        } else {
+            0
+        };
         let eisner = if task.projective { pairs * words / 50_000 } else { 0 };
-        words * (self.network.layout.effort() + words / 100) + ranking + sums + eisner
-    }
-
-    fn labels(&self) -> Option<&Labels> {
-        Some(&self.network.labels)
-    }
-
-    /// Of its phrase tree, or else of its dependency tree.
-    fn score_tree(&self, sentence: &Sentence) -> Result<f64, String> {
-        let encoded = self.encode(std::iter::once(sentence));
-        let score =
-            if sentence.constituents.is_some() { Self::score_phrases } else { Self::score_dependencies };
-        score(self, &encoded, sentence).map(|log_prob| log_prob.min(0.0))
+        cost(words * (self.network.layout.effort() + words / 100) + ranking + sums + eisner)
     }
 }

@@ -193,7 +193,7 @@ impl<'a> Phrases<'a> {
                 log_prob: Some((score - total).min(0.0)),
             };
             sentence.inference_mut().alternatives.get_or_insert_default().constituency =
-                Some(self.spans.ranked(k.get()).into_iter().map(parse).collect());
+                Some(self.spans.ranked(k).into_iter().map(parse).collect());
         }
     }
 }

@@ -42,7 +42,7 @@ impl Unit {
     /// About what some units make as a sentence. Most of an address's units belong together.
     pub fn size_of(units: &[Self]) -> Size {
         let words = units.len() - units.iter().filter(|unit| unit.in_address).count() * 3 / 4;
-        Size { words, bytes: units.iter().map(|unit| unit.span().len()).sum(), constraints: 0 }
+        Size { words, bytes: units.iter().map(|unit| unit.span().len()).sum(), ..Size::default() }
     }
 
     pub fn span(&self) -> Range<usize> {

@@ -6,12 +6,13 @@ pub mod hmm;
 
 use serde::{Deserialize, Serialize};
 
+use super::Annotator;
 use super::entities::{self, EntityScores};
-use super::{Ability, Annotator, Size, Task};
 use crate::decode::tags::Chain;
 use crate::decode::{FORBIDDEN, Scores};
-use crate::doc::{Column, Layer, Likelihood, Sentence, Text, Word};
+use crate::doc::{Column, Layer, Likelihood, Sentence, SentenceError, Text, Word};
 use crate::nn::TensorError;
+use crate::stage::{Ability, Cost, MAX_SUMMED_WORDS, MAX_WORDS, Size, Stage, Task, limit_words};
 
 /// A word's work is the square of this.
 const MAX_STATES: usize = 2000;
@@ -73,8 +74,10 @@ impl<S: Scorer> Annotator for Tagger<S> {
     fn kind(&self) -> &'static str {
         S::KIND
     }
+}
 
-    fn layers(&self) -> Vec<Layer> {
+impl<S: Scorer> Stage for Tagger<S> {
+    fn provides(&self) -> Vec<Layer> {
         Layer::PREDICTED
             .into_iter()
             .filter(|&layer| self.0.chains().iter().any(|states| states.gives(layer)))
@@ -88,7 +91,7 @@ impl<S: Scorer> Annotator for Tagger<S> {
             .collect()
     }
 
-    fn analyze(&self, sentences: &mut [&mut Sentence], task: &Task) {
+    fn run(&self, sentences: &mut [&mut Sentence], task: &Task) {
         let chains = self.0.chains().iter().enumerate();
         let wanted: Vec<_> =
             chains.filter(|(_, states)| task.layers.iter().any(|&layer| states.gives(layer))).collect();
@@ -117,9 +120,15 @@ impl<S: Scorer> Annotator for Tagger<S> {
         }
     }
 
-    fn cost(&self, Size { words, .. }: Size, task: &Task) -> usize {
+    fn plan(&self, Size { words, .. }: Size, task: &Task) -> Result<Cost, SentenceError> {
+        match task.confidence {
+            true => limit_words(words, MAX_SUMMED_WORDS, " with `confidence`")?,
+            false => limit_words(words, MAX_WORDS, "")?,
+        }
+        let states: usize = self.0.chains().iter().map(States::count).sum();
         let steps: usize = self.0.chains().iter().map(|states| states.count().pow(2)).sum();
-        words * (1 + steps / if task.confidence || task.likelihood { 5_000 } else { 100_000 })
+        let time = words * (1 + steps / if task.confidence || task.likelihood { 5_000 } else { 100_000 });
+        Ok(Cost { time, scratch: 64 * (words * states + steps), output: 0 })
     }
 }
 
@@ -137,7 +146,9 @@ fn add_tags(
         // A kept tag settles its word's state, and so bears on the words around it.
         let given = [&word.upos, &word.xpos];
         let agrees = |state: &[Option<Text>; 2]| {
-            (0..2).all(|set| !kept[set] || state[set].is_none() || state[set] == *given[set])
+            (0..2).all(|set| {
+                !kept[set] || given[set].is_none() || state[set].is_none() || state[set] == *given[set]
+            })
         };
         if states.iter().any(agrees) {
             scores
@@ -147,14 +158,18 @@ fn add_tags(
                 .for_each(|(score, _)| *score = FORBIDDEN);
         }
     }
-    let writes = [0, 1].map(|set| task.wants(TAGS[set].0) && !kept[set] && states[0][set].is_some());
+    let writes = [0, 1].map(|set| task.wants(TAGS[set].0) && states[0][set].is_some());
     let mut chain = Chain::new(&emissions, transitions);
     let (_, path) = chain.best().unwrap_or_default();
     for (word, &state) in words.iter_mut().zip(&path) {
-        let fields = [&mut word.upos, &mut word.xpos].into_iter().zip(&states[state]).zip(writes);
-        fields.filter(|(_, writes)| *writes).for_each(|((field, tag), _)| field.clone_from(tag));
+        let fields = [&mut word.upos, &mut word.xpos].into_iter().zip(&states[state]).enumerate();
+        for (set, (field, tag)) in fields {
+            if writes[set] && !(kept[set] && field.is_some()) {
+                field.clone_from(tag);
+            }
+        }
     }
-    if let Some(marginals) = (task.confidence && writes[0]).then(|| chain.marginals()).flatten() {
+    if let Some(marginals) = (task.confidence && writes[0] && !kept[0]).then(|| chain.marginals()).flatten() {
         for (word, shares) in words.iter_mut().zip(marginals.parts) {
             let same = shares.iter().zip(states).filter(|(_, [upos, _])| *upos == word.upos);
             word.upos_prob = Some(same.map(|(share, _)| share).sum::<f64>().min(1.0) as f32);

@@ -4,21 +4,27 @@ mod request;
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::request::Parts;
 use axum::response::Response;
 use bytes::Bytes;
-use request::{AnalysisRequest, Format, Query};
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
 
-use super::App;
-use super::plans::{self, Analysed, whole_documents};
+use super::plans::{Analysed, in_parts, prepare, whole_documents};
 use super::problem::{Code, Problem};
 use super::reply::Reply;
 use super::work::{Plan, execute};
-use crate::doc::{Layer, OffsetUnit};
-use crate::engine::{Content, DEFAULT_MODEL, Job, MAX_WORDS, too_long};
+use super::{App, Context};
+use crate::doc::Layer;
+use crate::engine::{Content, DefaultLayers, Job, Options};
 use crate::format::json::Analysis;
-use crate::format::{Output, spacy, svg};
+use crate::format::{Format, Output, documents, svg};
+use crate::stage::Size;
+
+/// Give exactly one of `text`, `texts` and `tokens`.
+#[derive(utoipa::ToSchema)]
+struct AnalysisRequest {}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Endpoint {
@@ -30,19 +36,27 @@ enum Endpoint {
 }
 
 impl Endpoint {
-    /// The layers that it gives with a model that has `available`.
-    fn layers(self, available: &[Layer]) -> Vec<Layer> {
-        let tags: Vec<Layer> = Layer::TAGS.into_iter().filter(|layer| available.contains(layer)).collect();
-        match self {
-            Self::Tokenize => vec![Layer::Tokens],
-            // Asking for a layer that the model lacks gets the caller the right error.
-            Self::Tag if available.contains(&Layer::Entities) => [tags, vec![Layer::Entities]].concat(),
-            Self::Tag if tags.is_empty() => vec![Layer::Upos],
-            Self::Tag => tags,
-            Self::Dependency => [tags, vec![Layer::Dependency]].concat(),
-            Self::Constituency => [tags, vec![Layer::Constituency]].concat(),
-            Self::Analyze => available.into(),
-        }
+    fn layers(self) -> DefaultLayers {
+        let tags = [Layer::Upos, Layer::Lemma, Layer::Xpos, Layer::Feats];
+        let (wanted, required) = match self {
+            Self::Tokenize => (Vec::new(), vec![Layer::Tokens]),
+            Self::Tag => ([&tags[..], &[Layer::Entities]].concat(), Vec::new()),
+            Self::Dependency => (tags.into(), vec![Layer::Dependency]),
+            Self::Constituency => (tags.into(), vec![Layer::Constituency]),
+            Self::Analyze => return DefaultLayers::default(),
+        };
+        DefaultLayers { wanted, required }
+    }
+
+    /// Whether `layers` may name it.
+    fn gives(self, layer: Layer) -> bool {
+        let DefaultLayers { wanted, required } = self.layers();
+        let from_tree = self == Self::Dependency && !Layer::PREDICTED.contains(&layer);
+        self == Self::Analyze
+            || layer == Layer::Tokens
+            || from_tree
+            || wanted.contains(&layer)
+            || required.contains(&layer)
     }
 }
 
@@ -54,7 +68,6 @@ macro_rules! endpoint {
             tag = "text",
             summary = $summary,
             description = $description,
-            params(Query),
             request_body(
                 description = "JSON; or one document as text or CoNLL-U, with the options in the query",
                 content(
@@ -66,11 +79,11 @@ macro_rules! endpoint {
             responses((
                 status = 200,
                 description = "The analysis, in the form that `format` names",
-                content((Analysis = "application/json"), (String = "text/x-conllu"), (String = "text/plain"), (String = "image/svg+xml")),
+                content((Analysis = "application/json"), (String = "text/x-conllu"), (String = "text/plain"), (String = "text/tab-separated-values"), (String = "image/svg+xml")),
             )),
         )]
         pub async fn $name(State(app): State<Arc<App>>, request: Request) -> Result<Response, Problem> {
-            execute(app, request, |app, head, body| plan(app, head, body, Endpoint::$endpoint)).await
+            execute(app, request, |context, head, body| plan(context, head, body, Endpoint::$endpoint, None)).await
         }
     };
 }
@@ -111,79 +124,73 @@ endpoint!(
     "Gives all that the model has, or the `layers` named, from one encoder pass."
 );
 
-fn plan(app: &App, head: &Parts, body: Bytes, endpoint: Endpoint) -> Result<Plan, Problem> {
-    let mut request = request::read(head, &body)?;
-    let model = app.models.get(request.model.as_deref().unwrap_or(DEFAULT_MODEL))?;
-    let offered = endpoint.layers(&model.layers());
-    let layers = request.options.layers.get_or_insert_with(|| {
-        // A given MISC column is kept as it is, unless entities are asked for by name.
-        let given = request.sources.iter().any(|source| matches!(source.content, Content::Sentences(_)));
-        let columns = model.column_layers(!given);
-        let fits = |layer: &Layer| {
-            request.format != Format::Conllu || endpoint == Endpoint::Constituency || columns.contains(layer)
-        };
-        offered.iter().copied().filter(fits).collect()
-    });
-    let foreign = |layer: &&Layer| {
-        endpoint != Endpoint::Analyze && **layer != Layer::Tokens && !offered.contains(layer)
-    };
-    if let Some(layer) = layers.iter().find(foreign) {
-        return Err(Code::InvalidInput
-            .problem(format!("`layers`: this endpoint does not give `{layer}`; call `/v1/analyze`")));
+/// Analyse text, and reply in one format
+///
+/// As `/v1/analyze` with `format`. A generated client reads each operation's reply in one way, and this one's as text.
+#[utoipa::path(
+    post,
+    path = "/v1/analyze/{format}",
+    tag = "text",
+    params(("format" = Format, Path, description = "The form of the reply")),
+    request_body(content((AnalysisRequest = "application/json", example = json!({"text": "Rex barks."})))),
+    responses((status = 200, description = "The analysis", content((String = "text/*"), (String = "image/svg+xml"), (Object = "application/*")))),
+)]
+pub async fn analyze_as(
+    State(app): State<Arc<App>>,
+    format: Result<Path<String>, axum::extract::rejection::PathRejection>,
+    request: Request,
+) -> Result<Response, Problem> {
+    let name = format.map(|Path(name)| name).unwrap_or_default();
+    let format =
+        Format::deserialize(name.into_deserializer()).map_err(|cause: serde::de::value::Error| {
+            Code::InvalidRequest.problem(format!("`format`: {cause}"))
+        })?;
+    execute(app, request, move |context, head, body| {
+        plan(context, head, body, Endpoint::Analyze, Some(format))
+    })
+    .await
+}
+
+fn plan(
+    context: &Context,
+    head: &Parts,
+    body: Bytes,
+    endpoint: Endpoint,
+    path: Option<Format>,
+) -> Result<Plan, Problem> {
+    let request::AnalysisRequest { sources, many, options, mut format } =
+        request::read(context, head, &body)?;
+    format.format = path.unwrap_or(format.format);
+    let mut options = Options { default_layers: endpoint.layers(), ..options };
+    if let Some(layer) = options.layers.iter().flatten().find(|&&layer| !endpoint.gives(layer)) {
+        let detail = format!("`layers`: this endpoint does not give `{layer}`; call `/v1/analyze`");
+        return Err(Code::InvalidInput.problem(detail));
     }
-    if request.format == Format::Brackets && !layers.contains(&Layer::Constituency) {
-        return Err(Code::InvalidInput
-            .problem("`format`: brackets need the `constituency` layer; call `/v1/parse/constituency`"));
-    }
-    if let Some(field) = request.options.needing_json().filter(|_| request.format != Format::Json) {
-        return Err(
-            Code::InvalidInput.problem(format!("`{field}`: only the `json` format has a place for it"))
-        );
-    } else if request.options.confidence && matches!(request.format, Format::Brackets | Format::Spacy) {
-        return Err(Code::InvalidInput.problem("`confidence`: this format has no place for probabilities"));
-    }
-    if request.format == Format::Spacy {
-        request.options.offsets = OffsetUnit::Utf8;
-    }
-    let job = Job::new(model, request.options)?;
-    let many = request.many;
-    let parts = |output, media_type, sources| plans::in_parts(app, &job, sources, output, media_type);
-    match request.format {
-        Format::Json => parts(Output::Json, Reply::JSON, request.sources),
-        Format::Conllu => parts(Output::Conllu, "text/x-conllu; charset=utf-8", request.sources),
-        Format::Brackets => parts(Output::Brackets, "text/plain; charset=utf-8", request.sources),
-        Format::Svg => whole_documents(app, &job, request.sources, draw),
-        Format::Spacy => {
-            let texts: Vec<String> = request.sources.iter().map(|source| source.content.text()).collect();
-            request.sources.iter_mut().for_each(|source| spacy_white_space(&mut source.content));
-            whole_documents(app, &job, request.sources, move |analysed| {
-                let docs = texts
-                    .iter()
-                    .zip(&analysed.documents)
-                    .map(|(text, document)| spacy::Doc::new(text, &document.sentences));
-                match &docs.collect::<Vec<_>>()[..] {
-                    [doc] if !many => Ok(Reply::json(doc, analysed.words())),
-                    docs => Ok(Reply::json(&docs, analysed.words())),
-                }
-            })
+    if format.format == Format::Brackets {
+        let named = options.layers.as_ref().is_none_or(|layers| layers.contains(&Layer::Constituency));
+        if !named || !endpoint.gives(Layer::Constituency) {
+            let detail = "`format`: brackets need the `constituency` layer; call `/v1/parse/constituency`";
+            return Err(Code::InvalidInput.problem(detail));
         }
     }
-}
-
-fn draw(analysed: Analysed) -> Result<Reply, Problem> {
-    let sentences = analysed.documents.iter().flat_map(|document| &document.sentences);
-    // Given trees can be longer than parsed ones, and laying out arcs takes the square of their number.
-    if let Some(words) =
-        sentences.clone().map(|sentence| sentence.words.len()).find(|&words| words > MAX_WORDS)
-    {
-        return Err(Code::SentenceFailed.problem(too_long(words, MAX_WORDS, " for a picture").detail));
+    options
+        .fit(format.format, sources.iter().any(|source| matches!(source.content, Content::Sentences(_))))?;
+    context.default_language(&mut options);
+    let output = Output::new(format, false, options.table());
+    let job = Job::new(&context.models, options)?;
+    if let Some(output) = output {
+        let prepared = prepare(context, &job, sources)?;
+        let frame = output.frame(&prepared.first_model()?);
+        return in_parts(&job, prepared, format.format, output, frame);
     }
-    Ok(Reply::new("image/svg+xml; charset=utf-8", [svg::draw(sentences).into_bytes()], analysed.words()))
-}
-
-/// Python counts four control characters as white space, and spaCy refuses a word made of them.
-fn spacy_white_space(content: &mut Content) {
-    if let Content::Text(text) = content {
-        *text = text.replace(['\u{1c}', '\u{1d}', '\u{1e}', '\u{1f}'], " ");
-    }
+    let format = format.format;
+    let written: fn(Size) -> usize = match format {
+        Format::Svg => |size| svg::max_bytes(size.words, size.bytes),
+        _ => |size| 450 * size.words + 4 * size.bytes,
+    };
+    whole_documents(context, &job, sources, written, move |analysed: Analysed| {
+        let bytes = documents::write(format, &analysed.documents, many)
+            .map_err(|error| Code::SentenceFailed.problem(error.detail))?;
+        Ok(Reply::new(format.media_type(), [bytes], analysed.words()))
+    })
 }

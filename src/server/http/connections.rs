@@ -21,6 +21,9 @@ use crate::server::problem::{Code, Problem};
 use crate::server::{App, Phase};
 
 const MAX_HEAD_BYTES: usize = 128 << 10;
+/// Past this many connections, a new one gets a small buffer, so that thousands cannot fill the memory with heads.
+const ROOMY_CONNECTIONS: i64 = 1024;
+const CROWDED_HEAD_BYTES: usize = 16 << 10;
 /// A client that retries at once after a 429 would otherwise take the processor from the work.
 /// This is what `Retry-After` asks for, so a client that heeds it never waits.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(1);
@@ -147,9 +150,9 @@ async fn converse(
         }
     });
     let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new())
-        .header_read_timeout(app.settings.header_timeout)
-        .max_buf_size(MAX_HEAD_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(app.settings.header_timeout).max_buf_size(
+        if app.metrics.connections.get() > ROOMY_CONNECTIONS { CROWDED_HEAD_BYTES } else { MAX_HEAD_BYTES },
+    );
     let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
     if let Some(watcher) = &mut watcher {
         let stopping = async {

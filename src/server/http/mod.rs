@@ -7,3 +7,4 @@ mod router;
 pub mod upload;
 
 pub use connections::serve;
+pub use router::SMALLEST_COMPRESSED;

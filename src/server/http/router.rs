@@ -11,7 +11,6 @@ use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::{CompressionLayer, predicate::SizeAbove};
 use tower_http::cors::{AllowOrigin, CorsLayer};
-use tower_http::decompression::RequestDecompressionLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use super::guard::require_key;
@@ -21,7 +20,7 @@ use crate::server::problem::{Code, Problem};
 use crate::server::{App, adapters, openapi, pages};
 
 /// A reply that fits in one packet gains nothing from compression.
-const SMALLEST_COMPRESSED: u16 = 1400;
+pub const SMALLEST_COMPRESSED: u16 = 1400;
 
 pub fn router(app: &Arc<App>) -> Router {
     let mut guarded = Router::from(openapi::guarded_routes()).merge(adapters::routes());
@@ -50,8 +49,7 @@ pub fn router(app: &Arc<App>) -> Router {
             CompressionLayer::new()
                 .quality(CompressionLevel::Fastest)
                 .compress_when(SizeAbove::new(SMALLEST_COMPRESSED.into())),
-        )
-        .layer(RequestDecompressionLayer::new().pass_through_unaccepted(true));
+        );
     routes.layer(middleware).with_state(app.clone())
 }
 

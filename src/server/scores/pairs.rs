@@ -6,7 +6,8 @@ use utoipa::ToSchema;
 use super::Probability;
 use crate::doc::Likelihood;
 use crate::engine::{DEFAULT_SCORER, Job, Options, pair_sources};
-use crate::server::App;
+use crate::server::Context;
+use crate::server::fields::Fields;
 use crate::server::plans::whole_documents;
 use crate::server::problem::{Code, Problem};
 use crate::server::reply::Reply;
@@ -52,10 +53,14 @@ json_endpoint! {
     score_pairs, "/v1/score/pairs", "scores", PairsRequest => PairScores, plan
 }
 
-fn plan(app: &App, PairsRequest { model, pairs }: PairsRequest) -> Result<Plan, Problem> {
+fn plan(context: &Context, fields: Fields) -> Result<Plan, Problem> {
+    let PairsRequest { model, pairs } = fields.only()?;
     let model = model.unwrap_or(DEFAULT_SCORER.into());
-    let limit = app.settings.max_documents / 2;
-    let job = Job::new(app.models.get(&model)?, Options::whole_sentence_scores())?;
+    let limit = context.settings.max_documents / 2;
+    let job = Job::new(
+        &context.models,
+        Options { model: Some(model.clone()), ..Options::whole_sentence_scores() },
+    )?;
     if pairs.is_empty() {
         return Err(Code::InvalidInput.problem("`pairs`: give at least one"));
     } else if pairs.len() > limit {
@@ -63,16 +68,22 @@ fn plan(app: &App, PairsRequest { model, pairs }: PairsRequest) -> Result<Plan, 
             .problem(format!("there are {} `pairs` and the limit is {limit}; send fewer", pairs.len())));
     }
     let sources = pair_sources(pairs.into_iter().map(|pair| [pair.good, pair.bad]))?;
-    whole_documents(app, &job, sources, move |analysed| {
-        let sentences = analysed.documents.iter().flat_map(|document| &document.sentences);
-        let scores: Vec<&Likelihood> = sentences.filter_map(|sentence| sentence.likelihood()).collect();
-        let scored = scores.as_chunks().0.iter().map(|[good, bad]| ScoredPair {
-            good: (&good.log_prob).into(),
-            bad: (&bad.log_prob).into(),
-            correct: good.is_above(bad),
-        });
-        let pairs: Vec<_> = scored.collect();
-        let accuracy = pairs.iter().filter(|pair| pair.correct).count() as f64 / pairs.len() as f64;
-        Ok(Reply::json(&PairScores { model: &model, accuracy, pairs }, analysed.words()))
-    })
+    whole_documents(
+        context,
+        &job,
+        sources,
+        |size| 200 + size.bytes,
+        move |analysed| {
+            let sentences = analysed.documents.iter().flat_map(|document| &document.sentences);
+            let scores: Vec<&Likelihood> = sentences.filter_map(|sentence| sentence.likelihood()).collect();
+            let scored = scores.as_chunks().0.iter().map(|[good, bad]| ScoredPair {
+                good: (&good.log_prob).into(),
+                bad: (&bad.log_prob).into(),
+                correct: good.is_above(bad),
+            });
+            let pairs: Vec<_> = scored.collect();
+            let accuracy = pairs.iter().filter(|pair| pair.correct).count() as f64 / pairs.len() as f64;
+            Ok(Reply::json(&PairScores { model: &model, accuracy, pairs }, analysed.words()))
+        },
+    )
 }

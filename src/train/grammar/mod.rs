@@ -4,15 +4,13 @@ mod counting;
 mod plain;
 mod split_merge;
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::config::GrammarConfig;
 use super::corpus::Corpus;
 use super::{Run, Trained};
-use crate::engine::{Analyser, Models, WorkerPool};
+use crate::engine::WorkerPool;
 use crate::grammar::Grammar;
 use crate::nn::Tensors;
 
@@ -60,10 +58,7 @@ pub fn train(run: &Run, config: &GrammarConfig, corpora: &[Corpus], scored: &[&C
 
     // The scores are those of the grammar as its file gives it back.
     let (tensors, card) = Tensors::open_stored(&file.into())?;
-    let analyser = Analyser {
-        grammar: Some(Arc::new(Grammar::from_tensors(&tensors, card)?)),
-        ..Models::default_only()?
-    };
+    let analyser = crate::model::Model::from_tensors(&tensors, card)?;
     let card = super::card(run, &WorkerPool::new("score", run.threads)?, &analyser, scored)?;
-    Ok(Trained { extension: "grammar", file: tensors.into_stored(&card) })
+    Ok(Trained { extension: "grammar", file: crate::model::store(tensors, &card)? })
 }

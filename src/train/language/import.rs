@@ -53,5 +53,5 @@ fn convert(model: &str, precision: Precision, card: &Card) -> Result<Vec<u8>> {
         let spec = &network.layout[layer.weight];
         tensors.insert(&spec.name, &spec.shape, weights.floats(layer.weight).data());
     }
-    Ok(tensors.into_stored(card))
+    Ok(crate::model::store(tensors, card)?)
 }

@@ -3,7 +3,7 @@
 mod network;
 mod search;
 
-pub use network::{Dependents, MAX_BEAM, TransitionHead, TransitionShape, Views, action_log_probs};
+pub use network::{Dependents, TransitionHead, TransitionShape, Views, action_log_probs};
 use search::{Search, Step};
 
 use super::relations::ROOT;
@@ -14,7 +14,7 @@ use crate::doc::{DependencyParse, Layer, Sentence, Text};
 
 impl TransitionHead {
     pub(super) fn beam(&self, task: &Task) -> usize {
-        task.beam.map_or(self.shape.beam, Into::into).max(task.k.map_or(1, Into::into))
+        task.beam.unwrap_or(self.shape.beam).max(task.k.unwrap_or(1))
     }
 }
 
@@ -74,7 +74,7 @@ impl Parser {
                     (word.head, word.deprel) = (Some(head), Some(deprel.clone()));
                 }
                 if let Some(k) = task.k {
-                    parses.truncate(k.get());
+                    parses.truncate(k);
                     sentence.inference_mut().alternatives.get_or_insert_default().dependency = Some(parses);
                 }
             }

@@ -8,8 +8,8 @@ use crate::decode::transitions::{Machine, State, lifting};
 use crate::doc::{Action, TransitionSystem};
 use crate::model::parser::relations::RelationKind;
 use crate::nn::{Activation, Backend, Bags, Gelu, Init, Layout, Linear, Param, Role};
+use crate::stage::MAX_BEAM;
 
-pub const MAX_BEAM: usize = 64;
 /// The top three words of the stack, and the first two of the buffer.
 const SLOTS: usize = 5;
 /// Distances are known by their number of bits.

@@ -14,13 +14,13 @@ use bytes::Bytes;
 use settings::{Settings, Splitting};
 
 use super::lacking;
-use crate::engine::{Content, Job, Options, SentenceMode, Source};
+use crate::engine::{Content, Job, Options, SentenceMode, Source, TextOptions};
 use crate::server::http::upload;
 use crate::server::plans::whole_documents;
 use crate::server::problem::Problem;
 use crate::server::reply::Reply;
 use crate::server::work::{Plan, execute};
-use crate::server::{App, status};
+use crate::server::{App, Context, status};
 
 pub fn routes() -> Router<Arc<App>> {
     let annotate = async |State(app): State<Arc<App>>, request: Request| execute(app, request, plan).await;
@@ -40,7 +40,7 @@ pub fn probes() -> Router<Arc<App>> {
     })
 }
 
-fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
+fn plan(context: &Context, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let settings = Settings::read(head.uri.query().unwrap_or_default())?;
     let text = upload::text(&body)?;
     let encoded = matches!(upload::media_type(head).as_str(), "" | "application/x-www-form-urlencoded");
@@ -65,13 +65,23 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     };
     let given = matches!(settings.splitting, Splitting::Lines | Splitting::None);
     let sentences = Some(if given { SentenceMode::Lines } else { SentenceMode::Auto });
-    let options = Options { layers: Some(settings.layers.clone()), sentences, ..Options::default() };
-    let job = Job::new(app.models.get(&settings.model)?, options)?;
+    let options = Options {
+        model: Some(settings.model.clone()),
+        text: TextOptions { sentences, ..TextOptions::default() },
+        ..Options::with_layers(settings.layers.clone())
+    };
+    let job = Job::new(&context.models, options)?;
     let timeout = settings.timeout;
-    let mut plan = whole_documents(app, &job, vec![Source::whole(None, content)], move |analysed| {
-        let json = output::write(&text, &analysed.documents[0].sentences, &settings);
-        Ok(Reply::new("application/json;charset=UTF-8", [json], analysed.words()))
-    })?;
+    let mut plan = whole_documents(
+        context,
+        &job,
+        vec![Source::whole(None, content)],
+        |size| 1000 * size.words + 8 * size.bytes,
+        move |analysed| {
+            let json = output::write(&text, &analysed.documents[0].sentences, &settings);
+            Ok(Reply::new("application/json;charset=UTF-8", [json], analysed.words()))
+        },
+    )?;
     plan.timeout = timeout;
     Ok(plan)
 }

@@ -17,12 +17,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::lacking;
 use crate::doc::{Layer, OffsetUnit};
-use crate::engine::{Content, DEFAULT_MODEL, Job, Options, SentenceMode, Source};
-use crate::server::App;
+use crate::engine::{Content, DEFAULT_MODEL, Job, Options, Registry, SentenceMode, Source, TextOptions};
+use crate::model::{Manifest, cfg};
 use crate::server::plans::{Analysed, whole_documents};
 use crate::server::problem::{Code, Problem};
 use crate::server::reply::Reply;
 use crate::server::work::{Plan, execute};
+use crate::server::{App, Context};
 
 pub fn routes() -> Router<Arc<App>> {
     let process = async |State(app): State<Arc<App>>, request: Request| execute(app, request, plan).await;
@@ -34,13 +35,18 @@ pub fn routes() -> Router<Arc<App>> {
     })
 }
 
+/// Grammars, and models that only score, have nothing to offer here.
+fn offered(models: &Registry) -> impl Iterator<Item = (&str, &Manifest)> {
+    let useful = |manifest: &Manifest| manifest.abilities.is_empty() || manifest.layers.len() > 1;
+    models
+        .manifests()
+        .filter(move |(_, manifest)| useful(manifest) && !cfg::KINDS.contains(&manifest.kind.as_str()))
+}
+
 async fn models(State(app): State<Arc<App>>) -> Json<Value> {
-    // A model that only scores has nothing to offer here.
-    let useful =
-        app.models.models.iter().filter(|(_, model)| model.annotator.is_none() || model.layers().len() > 1);
-    let listed = useful.map(|(name, model)| {
+    let listed = offered(&app.models).map(|(name, manifest)| {
         let steps = [(Layer::Tokens, "tokenizer"), (Layer::Upos, "tagger"), (Layer::Dependency, "parser")];
-        let steps = steps.into_iter().filter(|(layer, _)| model.layers().contains(layer));
+        let steps = steps.into_iter().filter(|(layer, _)| manifest.layers.contains(layer));
         (name.to_owned(), steps.map(|(_, step)| step).collect())
     });
     Json(json!({"models": listed.collect::<Map<_, _>>(), "default_model": DEFAULT_MODEL}))
@@ -55,7 +61,7 @@ fn step(parameters: &Parameters, name: &str) -> Result<bool, Problem> {
     }
 }
 
-fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
+fn plan(context: &Context, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let parameters = input::parameters(head, body)?;
     let given = |name: &str, default| {
         parameters.get(name).map(String::as_str).filter(|value| !value.is_empty()).unwrap_or(default)
@@ -70,8 +76,8 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let asked = given("model", DEFAULT_MODEL);
     let answers =
         |name: &&str| name.strip_prefix(asked).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
-    let name = app.models.models.keys().map(String::as_str).find(answers).unwrap_or(asked);
-    let model = app.models.get(name)?;
+    let name = offered(&context.models).map(|(name, _)| name).find(answers).unwrap_or(asked);
+    let model = context.models.get(name)?;
     let mut layers = Vec::new();
     if step(&parameters, "tagger")? {
         layers.extend(
@@ -93,20 +99,27 @@ fn plan(app: &App, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     };
     let sentences = tokenizer.is_some_and(|tokenizer| tokenizer.presegmented).then_some(SentenceMode::Lines);
     let name = name.to_owned();
-    let credits = model.model.card.credits.clone();
+    let credits = model.card.credits.clone();
+    let text = TextOptions { sentences, offsets: OffsetUnit::Utf8, ..TextOptions::default() };
     let job = Job::new(
-        model,
-        Options { layers: Some(layers), sentences, offsets: OffsetUnit::Utf8, ..Options::default() },
+        &context.models,
+        Options { model: Some(name.clone()), text, ..Options::with_layers(layers) },
     )?;
-    whole_documents(app, &job, vec![Source::whole(None, content)], move |mut analysed: Analysed| {
-        let words = analysed.words();
-        let mut sentences = analysed.documents.pop().unwrap_or_default().sentences;
-        if let Some(tokenizer) = tokenizer {
-            output::record_spacing(&mut sentences, &data, tokenizer);
-        }
-        Ok(Reply::json(
-            &json!({"model": name, "acknowledgements": credits, "result": output.write(&sentences)}),
-            words,
-        ))
-    })
+    whole_documents(
+        context,
+        &job,
+        vec![Source::whole(None, content)],
+        |size| 400 * size.words + 8 * size.bytes,
+        move |mut analysed: Analysed| {
+            let words = analysed.words();
+            let mut sentences = analysed.documents.pop().unwrap_or_default().sentences;
+            if let Some(tokenizer) = tokenizer {
+                output::record_spacing(&mut sentences, &data, tokenizer);
+            }
+            Ok(Reply::json(
+                &json!({"model": name, "acknowledgements": credits, "result": output.write(&sentences)}),
+                words,
+            ))
+        },
+    )
 }

@@ -1,5 +1,7 @@
 //! The documented routes, and the OpenAPI document that is generated from them.
 
+mod parts;
+
 use std::sync::{Arc, LazyLock};
 
 use axum::http::header::CONTENT_TYPE;
@@ -41,6 +43,7 @@ pub fn guarded_routes() -> Routes {
         .routes(routes!(analysis::parse_dependency))
         .routes(routes!(analysis::parse_constituency))
         .routes(routes!(analysis::analyze))
+        .routes(routes!(analysis::analyze_as))
         .routes(routes!(grammars::parse::parse_grammar))
         .routes(routes!(grammars::generate::generate))
         .routes(routes!(decoders::decode_dependency))
@@ -110,6 +113,7 @@ fn document() -> Value {
     let guarded = guarded_routes().into_openapi();
     let api = Api::openapi().merge_from(guarded.clone()).merge_from(open_routes().into_openapi());
     let mut document = serde_json::to_value(api).expect("plain data serialises");
+    parts::assemble(&mut document);
     document["components"]["securitySchemes"] = json!({"key": {"type": "http", "scheme": "bearer", "description": "Needed only where the server was given keys"}});
     for (code, description, detail) in ERRORS {
         let content =
@@ -160,8 +164,8 @@ fn example_analysis() -> Value {
         json!({"id": id, "text": text, "start": start, "end": start + text.len(), "lemma": lemma, "upos": upos,
                "xpos": xpos, "head": head, "deprel": deprel})
     };
-    json!({"model": "en", "documents": [{"sentences": [{
-        "text": "Go!", "start": 0, "end": 3,
+    json!({"model": "en", "documents": [{"language": "en", "model": "en", "sentences": [{
+        "text": "Go!", "start": 0, "end": 3, "paragraph": 0,
         "words": [word(1, "Go", 0, ["go", "VERB", "VB", "root"], 0), word(2, "!", 2, ["!", "PUNCT", ".", "punct"], 1)],
         "multiword_tokens": [],
         "brackets": "(ROOT (S (VP (VB Go)) (. !)))",
