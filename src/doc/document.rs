@@ -1,6 +1,6 @@
 //! Documents, and the parts of them that can be analysed and written out independently.
 
-use super::{Sentence, SentenceError, Text};
+use super::{OffsetUnit, Sentence, SentenceError, Text};
 
 /// An analysed text.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +9,8 @@ pub struct Document {
     pub metadata: Metadata,
     /// The text that offsets refer to. It is empty unless the form of output needs it.
     pub(crate) text: String,
+    /// For writing it out later.
+    pub(crate) offsets: OffsetUnit,
     /// In the order of the text.
     pub sentences: Vec<Sentence>,
 }
@@ -25,7 +27,7 @@ pub struct Metadata {
     /// Fields of the caller's record that are carried through, as a JSON object.
     pub(crate) fields: Option<String>,
     /// Why it has no sentences.
-    pub(crate) error: Option<SentenceError>,
+    pub error: Option<SentenceError>,
 }
 
 /// Consecutive sentences of one document.
@@ -62,7 +64,7 @@ impl Document {
                     document.text.push_str(&text);
                     document.sentences.extend(sentences);
                 }
-                None => documents.push(Self { metadata, text, sentences }),
+                None => documents.push(Self { metadata, text, sentences, ..Self::default() }),
             }
         }
         documents

@@ -17,19 +17,27 @@ pub struct Inference {
 /// The likeliest trees of each kind that was asked for, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Alternatives {
+    /// With the `dependency` layer.
     pub dependency: Option<Vec<DependencyParse>>,
+    /// With the `constituency` layer.
     pub constituency: Option<Vec<PhraseParse>>,
 }
 
+/// One of a sentence's n-best dependency trees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DependencyParse {
+    /// Each word's head.
     pub heads: Vec<usize>,
+    /// Each word's relation.
     pub deprels: Vec<Text>,
+    /// Given the words.
     pub log_prob: f64,
 }
 
+/// One of a sentence's n-best phrase trees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PhraseParse {
+    /// In pre-order.
     pub constituents: Vec<Constituent>,
     /// Each word's tag, where the parse has its own.
     pub tags: Option<Vec<Text>>,

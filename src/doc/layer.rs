@@ -11,23 +11,32 @@ use super::{Sentence, Word};
 /// A kind of annotation that a model can give. Sentences and words (`tokens`) come with every other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
+    /// Sentences and words.
     Tokens,
+    /// Dictionary forms.
     Lemma,
+    /// Universal parts of speech.
     Upos,
+    /// The language's own tags.
     Xpos,
+    /// Morphological features.
     Feats,
+    /// Named entities.
     Entities,
+    /// Heads and relations.
     Dependency,
+    /// The phrase tree.
     Constituency,
+    /// UD's enhanced graph.
     Enhanced,
-    /// One that a stage of rules adds to [`Sentence::derived`], by its name.
+    /// One that rules derive from the dependency tree, by its name.
     Derived(&'static str),
 }
 
 impl Layer {
-    pub const TAGS: [Self; 4] = [Self::Lemma, Self::Upos, Self::Xpos, Self::Feats];
+    pub(crate) const TAGS: [Self; 4] = [Self::Lemma, Self::Upos, Self::Xpos, Self::Feats];
     /// All that a model adds to words.
-    pub const PREDICTED: [Self; 7] = [
+    pub(crate) const PREDICTED: [Self; 7] = [
         Self::Lemma,
         Self::Upos,
         Self::Xpos,
@@ -55,6 +64,7 @@ impl Layer {
 }
 
 impl Sentence {
+    /// Whether any word has it.
     pub fn has_layer(&self, layer: Layer) -> bool {
         let any = |has: fn(&Word) -> bool| self.words.iter().any(has);
         match layer {
@@ -72,7 +82,7 @@ impl Sentence {
     }
 
     /// Replaces a layer with that of another analysis of the same words. One without words removes the layer.
-    pub fn take_layer(&mut self, layer: Layer, from: &mut Self) {
+    pub(crate) fn take_layer(&mut self, layer: Layer, from: &mut Self) {
         match layer {
             Layer::Entities => self.entities = from.entities.take(),
             Layer::Constituency => self.constituents = from.constituents.take(),

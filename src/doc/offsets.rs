@@ -8,13 +8,17 @@ use serde::{Deserialize, Serialize};
 )]
 #[serde(rename_all = "lowercase")]
 pub enum OffsetUnit {
+    /// Unicode code points.
     #[default]
     Codepoint,
+    /// Bytes.
     Utf8,
+    /// UTF-16 code units.
     Utf16,
 }
 
 impl OffsetUnit {
+    /// Of a text, in this unit.
     pub fn length(self, text: &str) -> usize {
         match self {
             Self::Codepoint => text.chars().count(),
@@ -24,7 +28,7 @@ impl OffsetUnit {
     }
 
     /// A function from byte offsets in `text` to offsets in this unit, counted from `start`.
-    pub fn converter(self, text: &str, start: usize) -> impl Fn(usize) -> usize + use<> {
+    pub(crate) fn converter(self, text: &str, start: usize) -> impl Fn(usize) -> usize + use<> {
         let mut table = Vec::new();
         if self != Self::Utf8 && !text.is_ascii() {
             let mut offset = 0;

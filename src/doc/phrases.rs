@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use super::{Sentence, Text};
 
+/// A phrase.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Constituent {
+    /// Such as `NP`.
     pub label: Text,
-    /// Word ids, inclusive.
+    /// The id of its first word.
     pub first: usize,
+    /// The id of its last word.
     pub last: usize,
     /// The id of the phrase's highest word in the dependency tree.
     pub head: Option<usize>,
     /// An index into the same list.
     pub parent: Option<usize>,
+    /// With `confidence`: the probability that these words are a phrase with this label.
     pub prob: Option<f32>,
 }
 
@@ -39,7 +43,7 @@ pub fn base_label(label: &str) -> &str {
 
 impl Sentence {
     /// The labels over each span between gaps, outermost first.
-    pub fn chains(&self) -> Option<BTreeMap<[usize; 2], Vec<Text>>> {
+    pub(crate) fn chains(&self) -> Option<BTreeMap<[usize; 2], Vec<Text>>> {
         let mut chains: BTreeMap<_, Vec<Text>> = BTreeMap::new();
         for phrase in self.constituents.as_ref()? {
             chains.entry([phrase.first - 1, phrase.last]).or_default().push(phrase.label.clone());
@@ -49,7 +53,7 @@ impl Sentence {
 
     /// Removes what a treebank adds to the text: traces, `CODE` markup, the phrases that these leave
     /// empty, and function tags.
-    pub fn strip_treebank_markup(&mut self) {
+    pub(crate) fn strip_treebank_markup(&mut self) {
         for word in &mut self.words {
             // MASC files most of its real round brackets under CODE.
             word.xpos = word.xpos.as_deref().map(|tag| match (tag, word.form.as_str()) {
@@ -67,7 +71,7 @@ impl Sentence {
     }
 
     /// Drops the words not marked in `keep` from a phrase tree, with the phrases left empty.
-    pub fn retain_words(&mut self, keep: &[bool]) {
+    pub(crate) fn retain_words(&mut self, keep: &[bool]) {
         let mut kept_up_to = vec![0];
         for &keep in keep {
             kept_up_to.push(kept_up_to[kept_up_to.len() - 1] + usize::from(keep));

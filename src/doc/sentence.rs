@@ -13,8 +13,10 @@ pub type Span = Range<usize>;
 /// The MISC entry of a token that touches the next one.
 pub const NO_SPACE_AFTER: &str = "SpaceAfter=No";
 
+/// A sentence with its layers. One that was not computed is `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sentence {
+    /// Its slice of the document.
     pub text: String,
     /// Where `text` starts in its document, in the unit that the caller chose.
     pub start: usize,
@@ -23,61 +25,88 @@ pub struct Sentence {
     /// What its markup calls that paragraph.
     pub block: Option<Block>,
     /// Whether `text` has more than its tokens and white space, or a token differs from its slice of it.
-    pub has_markup: bool,
+    pub(crate) has_markup: bool,
     /// CoNLL-U comment lines, each with its `#`.
     pub comments: Vec<String>,
+    /// Word `i` has the id `i + 1`.
     pub words: Vec<Word>,
+    /// The written tokens that stand for several words.
     pub multiword_tokens: Vec<MultiwordToken>,
-    pub empty_nodes: Vec<EmptyNode>,
+    pub(crate) empty_nodes: Vec<EmptyNode>,
     /// The phrases below the root, in pre-order. Tags belong to the words.
     pub constituents: Option<Vec<Constituent>>,
     /// A given tree as it was written, with what `constituents` cannot hold: empty nodes, and words without tags.
-    pub written_tree: Option<Box<Tree>>,
+    pub(crate) written_tree: Option<Box<Tree>>,
+    /// They do not overlap.
     pub entities: Option<Vec<Entity>>,
     /// The enhanced graph, by dependent and then by head.
     pub enhanced: Option<Vec<EnhancedArc>>,
     /// Noun chunks, clauses and the like.
-    pub derived: Derived,
-    pub constraints: Vec<Constraint>,
-    pub inference: Option<Box<Inference>>,
+    pub(crate) derived: Derived,
+    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) inference: Option<Box<Inference>>,
+    /// Why it has words but no analysis.
     pub error: Option<SentenceError>,
 }
 
+/// A syntactic word.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
+    /// The word as it was analysed.
     pub form: Text,
+    /// Its bytes in the sentence's text.
     pub span: Span,
+    /// Its dictionary form.
     pub lemma: Option<Text>,
+    /// The universal part of speech.
     pub upos: Option<Text>,
+    /// The language's own tag: for English, the Penn Treebank's.
     pub xpos: Option<Text>,
+    /// As in CoNLL-U: `Number=Sing|Person=3`.
     pub feats: Option<Text>,
     /// A word id, from 1, or 0 for the root.
     pub head: Option<usize>,
+    /// Its relation to its head.
     pub deprel: Option<Text>,
+    /// The DEPS column of the CoNLL-U that it was read from.
     pub deps: Option<Text>,
+    /// The MISC column of CoNLL-U.
     pub misc: Option<Text>,
+    /// With `confidence`: the probability that its tag is right.
     pub upos_prob: Option<f32>,
+    /// Likewise for its head.
     pub head_prob: Option<f32>,
+    /// Likewise for its relation.
     pub deprel_prob: Option<f32>,
 }
 
 /// One written token that stands for the words `first..=last`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MultiwordToken {
+    /// The id of its first word.
     pub first: usize,
+    /// The id of its last word.
     pub last: usize,
+    /// As it was written.
     pub form: Text,
+    /// Its bytes in the sentence's text.
     pub span: Span,
+    /// The FEATS column of CoNLL-U.
     pub feats: Option<Text>,
+    /// The MISC column of CoNLL-U.
     pub misc: Option<Text>,
 }
 
 /// A name that spans the words `first..=last`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entity {
+    /// Such as `PER`, `LOC` or `ORG`.
     pub label: Text,
+    /// The id of its first word.
     pub first: usize,
+    /// The id of its last word.
     pub last: usize,
+    /// With `confidence`: the probability of exactly these words with this label.
     pub prob: Option<f32>,
     /// That of the caller's term that it is.
     pub id: Option<Text>,
@@ -86,8 +115,11 @@ pub struct Entity {
 /// An arc of the enhanced graph, between word ids. Head 0 is the root.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct EnhancedArc {
+    /// A word's id.
     pub dependent: usize,
+    /// A word's id, or 0.
     pub head: usize,
+    /// With its subtype, as in `obl:in`.
     pub deprel: Text,
 }
 
@@ -95,10 +127,15 @@ pub struct EnhancedArc {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Block {
+    /// Running text.
     Paragraph,
+    /// A heading.
     Heading,
+    /// An item of a list.
     Item,
+    /// A cell of a table.
     Cell,
+    /// A block quotation.
     Quote,
 }
 
@@ -114,7 +151,9 @@ pub struct EmptyNode {
 /// Why one sentence has words but no analysis.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SentenceError {
+    /// A stable name for the kind of error, such as `sentence_too_long`.
     pub code: &'static str,
+    /// The cause, and how to mend it.
     pub detail: String,
 }
 
@@ -136,25 +175,25 @@ pub struct Token<'a> {
 }
 
 impl Word {
-    pub fn new(form: impl Into<Text>) -> Self {
+    pub(crate) fn new(form: impl Into<Text>) -> Self {
         Self { form: form.into(), ..Self::default() }
     }
 
     /// The tag that stands above the word in a phrase tree.
-    pub fn tree_tag(&self) -> &str {
+    pub(crate) fn tree_tag(&self) -> &str {
         self.xpos.as_deref().or(self.upos.as_deref()).unwrap_or("X")
     }
 }
 
 impl Sentence {
-    pub fn from_words(words: Vec<Word>) -> Self {
+    pub(crate) fn from_words(words: Vec<Word>) -> Self {
         let mut sentence = Self { words, ..Self::default() };
         sentence.rebuild_text();
         sentence
     }
 
     /// About how many bytes of memory it holds, as it was read from a file.
-    pub fn memory(&self) -> usize {
+    pub(crate) fn memory(&self) -> usize {
         let lines = self.comments.iter().chain(self.empty_nodes.iter().map(|node| &node.line));
         let columns = self.words.iter().flat_map(|word| [&word.lemma, &word.feats, &word.deps, &word.misc]);
         size_of::<Self>()
@@ -170,19 +209,24 @@ impl Sentence {
                 * size_of::<Constituent>()
     }
 
-    pub fn inference_mut(&mut self) -> &mut Inference {
+    /// The n-best trees, if `k` was given.
+    pub fn alternatives(&self) -> Option<&super::Alternatives> {
+        self.inference.as_ref()?.alternatives.as_ref()
+    }
+
+    pub(crate) fn inference_mut(&mut self) -> &mut Inference {
         self.inference.get_or_insert_default()
     }
 
-    pub fn latent(&self) -> Option<&[f32]> {
+    pub(crate) fn latent(&self) -> Option<&[f32]> {
         self.inference.as_ref()?.latent.as_deref()
     }
 
-    pub fn likelihood(&self) -> Option<&super::Likelihood> {
+    pub(crate) fn likelihood(&self) -> Option<&super::Likelihood> {
         self.inference.as_ref()?.likelihood.as_ref()
     }
 
-    pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
+    pub(crate) fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
         self.tokens_from(1)
     }
 
@@ -206,7 +250,7 @@ impl Sentence {
     }
 
     /// Sets the text and every span from the tokens and their spacing.
-    pub fn rebuild_text(&mut self) {
+    pub(crate) fn rebuild_text(&mut self) {
         let mut text = String::new();
         let mut placed = Vec::with_capacity(self.words.len());
         for token in self.tokens() {
@@ -227,7 +271,7 @@ impl Sentence {
     }
 
     /// For a script without spaces: every token touches the next.
-    pub fn remove_spaces(&mut self) {
+    pub(crate) fn remove_spaces(&mut self) {
         let spaced: Vec<_> =
             self.tokens().filter(|token| token.space_after).map(|token| token.words).collect();
         for words in spaced {
@@ -241,7 +285,7 @@ impl Sentence {
     }
 
     /// Gives the words of one token their own spans if they spell it, and the token's span otherwise.
-    pub fn place_words(words: &mut [Word], token: &str, start: usize) {
+    pub(crate) fn place_words(words: &mut [Word], token: &str, start: usize) {
         let rest = words.iter().try_fold(token, |rest, word| rest.strip_prefix(word.form.as_str()));
         let mut at = start;
         for word in words {
@@ -263,13 +307,13 @@ impl Sentence {
         })
     }
 
-    pub fn starts_paragraph(&self) -> bool {
+    pub(crate) fn starts_paragraph(&self) -> bool {
         let keys = ["newpar", "newpar id", "newdoc", "newdoc id"];
         self.comment_pairs().any(|(name, _)| keys.iter().any(|key| key.eq_ignore_ascii_case(name)))
     }
 
     /// The heads, if they make a tree.
-    pub fn tree(&self) -> Result<Vec<usize>, TreeFault> {
+    pub(crate) fn tree(&self) -> Result<Vec<usize>, TreeFault> {
         let heads = self.heads().ok_or(TreeFault::Headless)?;
         check_tree(&heads).map(|()| heads)
     }
@@ -280,7 +324,7 @@ impl Sentence {
     }
 
     /// For each word, the entity that it is in.
-    pub fn entities_by_word(&self) -> impl Iterator<Item = Option<&Entity>> {
+    pub(crate) fn entities_by_word(&self) -> impl Iterator<Item = Option<&Entity>> {
         let mut rest = self.entities.as_deref().unwrap_or_default();
         (1..=self.words.len()).map(move |id| {
             rest = &rest[usize::from(rest.first().is_some_and(|entity| entity.last < id))..];
@@ -289,7 +333,7 @@ impl Sentence {
     }
 
     /// Each word's relation, which is `dep` where it has none.
-    pub fn relations(&self) -> Vec<Text> {
+    pub(crate) fn relations(&self) -> Vec<Text> {
         self.words.iter().map(|word| word.deprel.clone().unwrap_or("dep".into())).collect()
     }
 

@@ -32,7 +32,7 @@ pub struct WordSpan {
 
 impl Sentence {
     /// A function from the ids of a span's first word, last word and head to the span.
-    pub fn word_spans(&self, unit: OffsetUnit) -> impl Fn(usize, usize, Option<usize>) -> WordSpan {
+    pub(crate) fn word_spans(&self, unit: OffsetUnit) -> impl Fn(usize, usize, Option<usize>) -> WordSpan {
         let offset = unit.converter(&self.text, self.start);
         move |first, last, head| {
             let bytes = self.span_of(first, last);

@@ -124,7 +124,7 @@ impl TreeBuilder {
 
 impl Sentence {
     /// Its phrases and tags under `ROOT`.
-    pub fn to_tree(&self) -> Tree {
+    pub(crate) fn to_tree(&self) -> Tree {
         let mut builder = TreeBuilder::default();
         let mut phrases = self.constituents.iter().flatten().peekable();
         let mut open_until = Vec::new();

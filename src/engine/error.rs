@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::doc::Layer;
+use crate::doc::{Layer, SentenceError};
 
 /// Why an analysis could not be done.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -47,6 +47,9 @@ pub enum EngineError {
         /// What it lacks.
         layer: Layer,
     },
+    /// The text cannot be analysed as asked, as when it is in a language with no model.
+    #[error("{}", .0.detail)]
+    Refused(SentenceError),
     /// An option or the input is at fault.
     #[error("`{field}`: {cause}")]
     Invalid {

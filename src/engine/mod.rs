@@ -47,5 +47,5 @@ pub use scoring::{
     score_model, score_pairs,
 };
 pub use source::{Content, Source, with_written_tree};
-pub use stream::analyze_stream;
+pub use stream::{analyze, analyze_stream};
 pub use text_options::{SentenceMode, TextOptions};

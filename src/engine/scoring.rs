@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Content, EngineError, Job, Options, Prepared, Source, WorkerPool, analyze_batches};
+use super::{Content, EngineError, Job, Options, Source, WorkerPool, analyze};
 use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
 use crate::eval::{
     Mismatch, PairReport, Predictions, Report, mark_predictions, raw_text, report_pairs, score_brackets,
@@ -55,9 +55,7 @@ fn predict_all(
     job: &Arc<Job>,
     sources: Vec<Source>,
 ) -> Result<Vec<Sentence>, EngineError> {
-    let prepared = Prepared::new(job, sources)?;
-    let analysis = async { analyze_batches(prepared.segment(pool).await?, pool, Ok::<_, EngineError>).await };
-    Ok(futures::executor::block_on(analysis)?.into_iter().flatten().flat_map(|part| part.sentences).collect())
+    Ok(analyze(pool, job, sources)?.into_iter().flat_map(|document| document.sentences).collect())
 }
 
 /// Evaluation must have an answer for every sentence, however long a grammar takes over it.

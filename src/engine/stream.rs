@@ -1,11 +1,22 @@
-//! Analyses a stream of any length in order and in constant memory.
+//! Runs a job: over documents in memory, or over a stream of any length in order and in constant memory.
 
 use std::sync::Arc;
 
 use futures::{Stream, StreamExt, stream};
 
-use super::{EngineError, Job, Prepared, Source, WorkerPool};
-use crate::doc::{Part, Place};
+use super::{EngineError, Job, Prepared, Source, WorkerPool, analyze_batches};
+use crate::doc::{Document, Part, Place};
+
+/// Waits for the whole job.
+pub fn analyze(
+    pool: &WorkerPool,
+    job: &Arc<Job>,
+    sources: Vec<Source>,
+) -> Result<Vec<Document>, EngineError> {
+    let prepared = Prepared::new(job, sources)?;
+    let analysis = async { analyze_batches(prepared.segment(pool).await?, pool, Ok::<_, EngineError>).await };
+    Ok(Document::from_parts(futures::executor::block_on(analysis)?.into_iter().flatten()))
+}
 
 /// Each item of `blocks` is the next stretches of the input. An error comes out in its place in the order.
 pub fn analyze_stream<T, E, F>(

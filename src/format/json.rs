@@ -319,9 +319,7 @@ impl<'a> Sentence<'a> {
             multiword_tokens: sentence.multiword_tokens.iter().map(token).collect(),
             brackets: sentence.constituents.is_some().then(|| brackets::to_string(sentence)),
             constituents: sentence.constituents.as_ref().map(|phrases| phrases.iter().map(phrase).collect()),
-            alternatives: inference
-                .and_then(|inference| inference.alternatives.as_ref())
-                .map(|parses| Alternatives::new(parses, sentence)),
+            alternatives: sentence.alternatives().map(|parses| Alternatives::new(parses, sentence)),
             latent: inference.and_then(|inference| inference.latent.as_deref()),
             trace: inference.and_then(|inference| inference.trace.as_ref()),
             error: sentence.error.as_ref().map(Into::into),

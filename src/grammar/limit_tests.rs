@@ -12,7 +12,7 @@ fn read(text: &str) -> Grammar {
 }
 
 fn size(words: usize) -> Size {
-    Size { words, bytes: 2 * words, constraints: 0 }
+    Size { words, bytes: 2 * words, ..Size::default() }
 }
 
 /// Each word brings 450 empty nodes of a long name.

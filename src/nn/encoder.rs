@@ -133,7 +133,7 @@ impl Encoder {
                     name("attention.bias"),
                     [shape.heads, DISTANCES],
                     Role::Small,
-                    Init::Attention { gradd: true, causal: false },
+                    Init::Attention { sloped: true, causal: false },
                 ),
                 output: layout.linear(&name("attention.output"), [width, width], 0.4),
             });

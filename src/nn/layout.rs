@@ -39,9 +39,9 @@ pub enum Init {
     },
     /// A convolution that starts close to copying its input.
     Kernel,
-    /// Attention biases. `gradd` ones start out favouring near positions, and `causal` ones shut out later ones.
+    /// Attention biases. `sloped` ones start out favouring near positions, and `causal` ones shut out later ones.
     Attention {
-        gradd: bool,
+        sloped: bool,
         causal: bool,
     },
 }

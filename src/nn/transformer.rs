@@ -112,7 +112,7 @@ impl Transformer {
         let positions = shape
             .absolute_positions
             .then(|| layout.param(format!("{name}.positions"), [shape.window, width], Role::Small, init));
-        let bias = Init::Attention { causal: shape.causal, gradd: !shape.absolute_positions };
+        let bias = Init::Attention { causal: shape.causal, sloped: !shape.absolute_positions };
         let sublayer = |index: usize| {
             let attends = index.is_multiple_of(2);
             let name =

@@ -125,7 +125,7 @@ impl From<EngineError> for Problem {
                 return Code::DamagedModel.problem(format!("the server cannot load {file}: {}", error.cause));
             }
             EngineError::MissingLayer { .. } => Code::MissingLayer,
-            EngineError::Invalid { .. } => Code::InvalidInput,
+            EngineError::Invalid { .. } | EngineError::Refused(_) => Code::InvalidInput,
             EngineError::Panicked => Code::Internal,
         };
         code.problem(error.to_string())

@@ -51,9 +51,15 @@ pub struct Worker {
     overhead: usize,
 }
 
+/// The last such line of a request is what `benches/limits.py` holds it to.
+fn log_plan(Cost { time, scratch, output }: Cost) {
+    tracing::debug!(time, scratch, held = output, "planned");
+}
+
 impl Worker {
     /// For a request whose sentences had not been found when it was admitted.
     pub fn readmit(&self, cost: Cost) -> Result<(), Problem> {
+        log_plan(cost);
         self.admission.work().resize(cost.time)?;
         self.admission.memory().resize(cost.output.saturating_add(self.overhead))
     }
@@ -197,6 +203,7 @@ where
             let worker = self.bulk_worker(0, 0)?;
             return worker.readmit(plan.cost).map(|()| Triage::Planned(plan, worker));
         }
+        log_plan(plan.cost);
         admission.memory().resize(memory)?;
         let worker = Worker { pool: WorkerPool::inline(), admission: admission.clone(), overhead: 0 };
         let reply = futures::executor::block_on((plan.run)(worker))?;

@@ -40,12 +40,12 @@ pub fn initial(spec: &Spec, start: &Tensors, random: &mut Random) -> Result<Matr
             Init::Uniform { limit } => random.random_range(-limit..limit),
             Init::Kernel => 0.25 * noise + f32::from(row == rows / 2) * 0.7,
             Init::Attention { causal: true, .. } if col < cols / 2 => SHUT_OUT,
-            Init::Attention { gradd: false, .. } => 0.0,
+            Init::Attention { sloped: false, .. } => 0.0,
             Init::Attention { causal, .. } => {
                 // Around the previous position, the next, and two wider windows.
-                let (centre, grad) =
+                let (centre, slope) =
                     [(1.0, 1.0), (if causal { 1.5 } else { -1.0 }, 1.0), (0.0, 0.3), (0.0, 0.08)][row % 4];
-                -grad * (col as f32 - (cols / 2) as f32 - centre).abs()
+                -slope * (col as f32 - (cols / 2) as f32 - centre).abs()
             }
         }
     };

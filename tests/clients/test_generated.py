@@ -22,6 +22,11 @@ def test_python_client(url, tmp_path, monkeypatch):
     assert (reply.documents[0].id, sentence.constituents[0].label) == ("a", "S")
     assert [(word.lemma, word.head) for word in sentence.words] == [("we", 2), ("leave", 0), (".", 2)]
     assert analyze(client=client, body=models.AnalysisRequest(text="", model="xx")).code == "unknown_model"
+    as_text = importlib.import_module("treeline_client.api.text.analyze_as").sync
+    starts = {"conllu": "# newdoc", "brackets": "(ROOT", "tsv": "document", "sentences": "We left.", "svg": "<svg"}
+    for form in models.Format:
+        text = as_text(form, client=client, body=models.AnalysisRequest(text="We left.", ids=[7]))
+        assert text.startswith(starts.get(form.value, "{"))
     listed = importlib.import_module("treeline_client.api.service.list_models").sync(client=client)
     assert "en" in [model.name for model in listed.models]
 

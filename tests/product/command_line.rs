@@ -102,13 +102,15 @@ fn files_of_each_released_format_still_give_their_answers() {
         (3, "hmm", "tiny.conllu", "/metrics/UPOS/f1", 1.0),
         (3, "crf", "tiny.conllu", "/metrics/UPOS/f1", 1.0),
         (3, "transition", "tiny.conllu", "/metrics/LAS/f1", 1.0),
+        (4, "neural", "tiny.conllu", "/metrics/BLEX/f1", 1.0),
+        (4, "latent", "tiny.ptb", "/metrics/Brackets/f1", 1.0),
         (2, "induced", "tiny.conllu", "/perplexity", 4.4579),
     ] {
         let folder = fixture(&format!("version-{version}"));
         let gold = fixture(gold);
         let mut arguments = vec!["eval", "--json", &gold, "--models", &folder, "--model", model];
-        // The last version's folder has no grammar.
-        if version < 3 {
+        // That version's folder has no grammar.
+        if version != 3 {
             arguments.extend(["--grammars", &folder]);
         }
         let perplexity = figure == "/perplexity";
