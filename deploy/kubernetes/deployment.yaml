@@ -65,7 +65,7 @@ spec:
               memory: 512Mi
             limits:
               cpu: "2"
-              memory: 2Gi
+              memory: 3Gi
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
