@@ -5,6 +5,8 @@
 FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock docker/build-static.sh ./
+# Cargo reads no manifest whose benchmarks are missing.
+COPY benches/*.rs benches/
 COPY src src
 COPY models models
 COPY grammars grammars
@@ -12,7 +14,7 @@ RUN ./build-static.sh /treeline
 
 FROM scratch AS slim
 COPY --from=build /treeline /treeline
-COPY LICENSE-APACHE LICENSE-MIT models/en.md models/en-lm.md /licences/
+COPY LICENSE-APACHE LICENSE-MIT models/*.md /licences/
 USER 65532:65532
 ENV TREELINE_HOST=0.0.0.0
 EXPOSE 8080

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds both images and calls the service in each, with buildah and no Docker engine. Run it as root.
-# The binary is built on the host in place of the first stage, unless one is given.
+# Unless a binary is given, the first stage's command runs on the host, on just the files that the stage copies.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=$(mktemp -d)
@@ -9,7 +9,13 @@ server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
 
 mkdir "$work/build"
-if [ $# = 1 ]; then cp "$1" "$work/build/treeline"; else docker/build-static.sh "$work/build/treeline"; fi
+if [ $# = 1 ]; then
+  cp "$1" "$work/build/treeline"
+else
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+  python3 docker/build_stage.py "$work/source"
+  (cd "$work/source" && ./build-static.sh "$work/build/treeline")
+fi
 sed '/^FROM .* AS build$/,/^$/d' docker/Dockerfile >"$work/Dockerfile"
 
 for target in slim full; do
