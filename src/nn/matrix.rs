@@ -42,7 +42,7 @@ pub struct Matrix {
 impl Matrix {
     /// A matrix of leftover values, for a caller that writes all of them.
     pub fn scratch(rows: usize, cols: usize) -> Self {
-        let needed = (rows * cols).div_ceil(LANES);
+        let needed = rows.checked_mul(cols).expect("a matrix fits in memory").div_ceil(LANES);
         let mut lines = SPARES.with_borrow_mut(|spares| {
             let lines = spares.buffers.pop().unwrap_or_default();
             spares.room += size_of_val(&lines[..]);
@@ -153,6 +153,14 @@ pub struct Block<'a> {
 }
 
 impl Block<'_> {
+    /// Whether it has cells, and the last is in `data`. The fields are public, so any sum of them may overflow.
+    #[inline(always)]
+    pub(super) fn is_within_data(&self) -> bool {
+        let reach = |count: usize, stride: usize| count.checked_sub(1)?.checked_mul(stride);
+        let last = || reach(self.rows, self.row_stride)?.checked_add(reach(self.cols, self.col_stride)?);
+        last().is_some_and(|last| last < self.data.len())
+    }
+
     #[inline(always)]
     pub fn transposed(self) -> Self {
         Self {

@@ -46,13 +46,12 @@ impl SimdOp for SmallProduct<'_> {
     #[inline(always)]
     fn eval<I: Isa>(mut self, isa: I) {
         let Self { a, b, .. } = self;
-        if a.rows == 0 || a.cols == 0 {
+        if a.rows == 0 || a.cols == 0 || b.cols == 0 {
             return;
         }
         // The unchecked accesses in `tile` rest on these.
         assert!(a.cols == b.rows && b.col_stride == 1 && b.cols.is_multiple_of(LANES));
-        assert!((a.rows - 1) * a.row_stride + (a.cols - 1) * a.col_stride < a.data.len());
-        assert!((b.rows - 1) * b.row_stride + b.cols <= b.data.len());
+        assert!(a.is_within_data() && b.is_within_data());
         let lanes = isa.f32().len();
         // Eight sums or more keep the multipliers busy. Only the widest processors have registers for many more.
         let mut col = 0;
@@ -143,6 +142,33 @@ mod tests {
                 let product: f32 = (0..depth).map(|k| a.row(k)[row] * b.row(k)[col]).sum();
                 assert_eq!(out.row(row)[col], before.row(row)[col] + 2.0 * product);
             }
+        }
+    }
+
+    #[test]
+    fn a_block_that_reaches_past_its_data_is_refused() {
+        let data = [0.0; 3 * LANES];
+        let a = Block { data: &data, rows: 3, cols: 3, row_stride: LANES, col_stride: 1 };
+        let b = Block { cols: LANES, ..a };
+        // Twice this wraps round to 0.
+        let half = usize::MAX / 2 + 1;
+        for (a, b) in [
+            (Block { row_stride: half, ..a }, b),
+            (Block { col_stride: half, ..a }, b),
+            (a, Block { row_stride: half, ..b }),
+            (a, Block { row_stride: LANES + 1, ..b }),
+            (Block { rows: 4, ..a }, b),
+        ] {
+            let refusal = std::panic::catch_unwind(|| {
+                SmallProduct { out: (&mut [0.0; 4 * LANES], LANES), a, b, scale: 1.0, accumulate: false }
+                    .dispatch()
+            });
+            assert!(
+                refusal
+                    .unwrap_err()
+                    .downcast_ref::<&str>()
+                    .is_some_and(|cause| cause.contains("is_within_data"))
+            );
         }
     }
 }
