@@ -67,6 +67,9 @@ impl Weights {
                 values.table =
                     Some(Table { codes, scales: tensors.floats(&scale_name(spec), &[rows])?, width: cols });
             } else {
+                if !int8::fit_seven_bits(bytemuck::cast_slice(&codes)) {
+                    return Err(TensorError::invalid(&spec.name, "a weight does not fit in seven bits"));
+                }
                 let scales = tensors.floats(&scale_name(spec), &[cols])?;
                 values.packed = Some(Packed::from_codes(bytemuck::cast_slice(&codes), scales));
             }

@@ -28,6 +28,11 @@ const BYTE_LIMIT: f32 = 127.0;
 /// A layer with more outputs than this is trained in f32.
 pub const WIDEST_TRAINED: usize = 1 << 16;
 
+pub fn fit_seven_bits(codes: &[i8]) -> bool {
+    // From -64 to 63, the two highest bits are equal. A fold vectorises, where `all` would not.
+    codes.iter().fold(0, |differences, code| differences | (code ^ (code << 1))) >= 0
+}
+
 /// The nearest whole number, in the low byte. Adding 1.5 times 2^23 leaves it in a float's low bits.
 #[inline(always)]
 fn nearest_byte(value: f32) -> u32 {

@@ -8,6 +8,7 @@ use crate::nn::{
     Biaffine, Classifier, Encoder, EncoderInput, EncoderShape, Init, Layout, PieceEncoding, Precision, Role,
     Tensors, TransformerShape,
 };
+use crate::simd::dot;
 
 /// Uses every operation, on sequences shorter than a vector and longer than a tile of queries.
 struct Network {
@@ -113,24 +114,56 @@ fn every_parameters_gradient_matches_finite_differences() {
 }
 
 fn check_gradients(network: Network) {
+    const RANDOM_DIRECTIONS: usize = 3;
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
     let mut gradients = Gradients::new(&network.layout);
     let mut unused = Gradients::new(&network.layout);
     network.loss(&network.weights(1), &mut gradients);
     for (index, (spec, gradient)) in network.layout.specs.iter().zip(&gradients.0).enumerate() {
-        // Along the gradient, the loss rises at the rate of the gradient's length.
-        let length = gradient.squared_norm().sqrt();
-        let step = 2e-3;
-        let [ahead, behind] = [step, -step].map(|step| {
-            let mut weights = network.weights(1);
-            let values = weights.0[index].floats.data_mut();
-            values
-                .iter_mut()
-                .zip(gradient.values.data())
-                .for_each(|(value, grad)| *value += step * grad / length);
-            network.loss(&weights, &mut unused)
-        });
-        let measured = (ahead - behind) as f32 / (2.0 * step);
-        assert!((measured - length).abs() < 0.02 * length, "{}: {measured} against {length}", spec.name);
+        let gradient = gradient.values.data();
+        let length = dot(gradient, gradient).sqrt();
+        // The first direction is the gradient's own. The others are random, and find a part of it that is missing.
+        for probe in 0..=RANDOM_DIRECTIONS {
+            let mut direction: Vec<f32> = gradient
+                .iter()
+                .map(|&grad| if probe == 0 { grad } else { random.random_range(-1.0..1.0) })
+                .collect();
+            let norm = dot(&direction, &direction).sqrt();
+            direction.iter_mut().for_each(|value| *value /= norm);
+            let step = if probe == 0 { 2e-3 } else { 1e-2 };
+            let [ahead, behind] = [step, -step].map(|step| {
+                let mut weights = network.weights(1);
+                let values = weights.0[index].floats.data_mut();
+                values.iter_mut().zip(&direction).for_each(|(value, along)| *value += step * along);
+                network.loss(&weights, &mut unused)
+            });
+            let measured = (ahead - behind) as f32 / (2.0 * step);
+            let expected = dot(gradient, &direction);
+            // A random direction's derivative is smaller by the root of the number of values.
+            let tolerance =
+                if probe == 0 { 0.02 * length } else { 0.1 * length / (gradient.len() as f32).sqrt() };
+            assert!(
+                (measured - expected).abs() < tolerance,
+                "{}, {probe}: {measured} against {expected}",
+                spec.name
+            );
+        }
+    }
+}
+
+#[test]
+fn a_stored_weight_must_fit_in_seven_bits() {
+    let mut layout = Layout::default();
+    layout.linear("layer", [1, 2], 1.0);
+    let floats =
+        Weights::from_floats(layout.specs.iter().map(|spec| Matrix::zeros(spec.shape[0], spec.shape[1])));
+    let mut tensors = Tensors::default();
+    floats.store(&layout, Precision::Int8, &mut tensors);
+    let weight = layout.specs.iter().find(|spec| spec.role == Role::Weight).unwrap();
+    for code in i8::MIN..=i8::MAX {
+        tensors.insert(&weight.name, &weight.shape, &[0, code]);
+        let refusal = Weights::load(&layout, &tensors).err().map(|error| error.to_string());
+        assert_eq!(refusal.is_some_and(|cause| cause.contains("seven bits")), !(-64..64).contains(&code));
     }
 }
 
