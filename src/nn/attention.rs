@@ -102,7 +102,7 @@ impl SimdOp for ColumnSoftmax<'_> {
                 ops.store(score, &mut row[col..]);
             }
             for row in scores.chunks_exact_mut(cols) {
-                let weight = weight_of(isa, ops.sub(ops.load(&row[col..]), top));
+                let weight = fast_exp(isa, ops.sub(ops.load(&row[col..]), top));
                 total = ops.add(total, weight);
                 ops.store(weight, &mut row[col..]);
             }
@@ -114,10 +114,10 @@ impl SimdOp for ColumnSoftmax<'_> {
     }
 }
 
-/// The exponential of a score's shortfall from the best, within 6e-6 in proportion down to -20. It has half the steps of a
+/// The exponential of a score less the largest, within 6e-6 in proportion down to -20. It has half the steps of a
 /// general one, which must allow for any number. The floor keeps it clear of denormal numbers, which are slow.
 #[inline(always)]
-fn weight_of<I: Isa>(isa: I, shortfall: I::F32) -> I::F32 {
+fn fast_exp<I: Isa>(isa: I, x: I::F32) -> I::F32 {
     /// The series of 2^x, from its highest term.
     const SERIES: [f32; 6] =
         [0.001_333_356, 0.009_618_129, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0];
@@ -125,7 +125,7 @@ fn weight_of<I: Isa>(isa: I, shortfall: I::F32) -> I::F32 {
     const ROUND: f32 = (3 << 22) as f32;
     let ops = isa.f32();
     let ints = isa.i32();
-    let power = ops.mul(ops.max(shortfall, ops.splat(-50.0)), ops.splat(std::f32::consts::LOG2_E));
+    let power = ops.mul(ops.max(x, ops.splat(-50.0)), ops.splat(std::f32::consts::LOG2_E));
     let whole = ops.add(power, ops.splat(ROUND));
     let rest = ops.sub(power, ops.sub(whole, ops.splat(ROUND)));
     let mut series = ops.splat(SERIES[0]);
@@ -233,9 +233,9 @@ mod tests {
     #[test]
     fn the_weights_keep_their_stated_bound() {
         let isa = rten_simd::isa::GenericIsa::new();
-        for shortfall in (0..5000).map(|step| step as f32 * -0.004) {
-            let weight = weight_of(isa, isa.f32().splat(shortfall)).to_array()[0];
-            assert!((weight / shortfall.exp() - 1.0).abs() < 6e-6, "{shortfall}");
+        for x in (0..5000).map(|step| step as f32 * -0.004) {
+            let weight = fast_exp(isa, isa.f32().splat(x)).to_array()[0];
+            assert!((weight / x.exp() - 1.0).abs() < 6e-6, "{x}");
         }
     }
 

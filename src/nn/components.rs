@@ -3,7 +3,7 @@
 use super::{Matrix, dense_product};
 use crate::simd;
 
-/// The rows in a basis of their `count` widest directions, scaled to a mean square of one.
+/// The rows in a basis of their `count` leading principal directions, scaled to a mean square of one.
 pub fn principal_components(mut vectors: Matrix, count: usize) -> Matrix {
     let rows = vectors.rows();
     let width = vectors.cols();
@@ -15,7 +15,7 @@ pub fn principal_components(mut vectors: Matrix, count: usize) -> Matrix {
     let mut covariance = Matrix::zeros(width, width);
     dense_product(&mut covariance, vectors.view().transposed(), vectors.view(), false);
 
-    // Subspace iteration. Orthonormalising in order leaves the widest direction first.
+    // Subspace iteration. Orthonormalising in order leaves the leading direction first.
     let mut basis = Matrix::zeros(count, width);
     basis.data_mut().fill(1e-3);
     (0..count).for_each(|row| basis.row_mut(row)[row] = 1.0);
@@ -24,12 +24,12 @@ pub fn principal_components(mut vectors: Matrix, count: usize) -> Matrix {
         dense_product(&mut basis, previous.view(), covariance.view(), false);
         orthonormalise(&mut basis);
     }
-    let mut narrowed = Matrix::zeros(rows, count);
-    dense_product(&mut narrowed, vectors.view(), basis.view().transposed(), false);
+    let mut projected = Matrix::zeros(rows, count);
+    dense_product(&mut projected, vectors.view(), basis.view().transposed(), false);
     let size =
-        (simd::dot(narrowed.data(), narrowed.data()) / (rows * count) as f32).sqrt().max(f32::MIN_POSITIVE);
-    narrowed.data_mut().iter_mut().for_each(|value| *value /= size);
-    narrowed
+        (simd::dot(projected.data(), projected.data()) / (rows * count) as f32).sqrt().max(f32::MIN_POSITIVE);
+    projected.data_mut().iter_mut().for_each(|value| *value /= size);
+    projected
 }
 
 fn orthonormalise(basis: &mut Matrix) {
@@ -51,11 +51,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn keeps_the_widest_direction() {
+    fn keeps_the_leading_direction() {
         // The points lie along (1, 2), give or take a little across it.
         let points = [-2.0, -4.0, -0.8, -2.1, 0.8, 2.1, 2.0, 4.0].map(|value| value + 5.0);
-        let narrowed = principal_components(Matrix::from_slice(4, 2, &points), 1);
-        for (found, expected) in narrowed.data().iter().zip([-2.0, -1.0, 1.0, 2.0]) {
+        let projected = principal_components(Matrix::from_slice(4, 2, &points), 1);
+        for (found, expected) in projected.data().iter().zip([-2.0, -1.0, 1.0, 2.0]) {
             assert!((found - expected / 2.5f32.sqrt()).abs() < 0.01, "{found}");
         }
     }

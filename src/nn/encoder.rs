@@ -68,7 +68,7 @@ pub enum PieceEncoding {
     Transformer(TransformerShape, [u32; 2]),
 }
 
-enum Reader {
+enum PieceEncoder {
     Table(Param),
     Transformer(Transformer, [u32; 2]),
 }
@@ -76,12 +76,12 @@ enum Reader {
 pub struct Encoder {
     pub width: usize,
     features: Param,
-    pieces: Option<(Reader, Linear)>,
-    blocks: Vec<(Local, Option<Attention>)>,
+    pieces: Option<(PieceEncoder, Linear)>,
+    blocks: Vec<(ConvolutionBlock, Option<Attention>)>,
     norm: Norm,
 }
 
-struct Local {
+struct ConvolutionBlock {
     norm: Norm,
     kernel: Param,
     up: Linear,
@@ -109,18 +109,18 @@ impl Encoder {
         let pieces = pieces.map(|encoding| {
             let (reader, read) = match encoding {
                 PieceEncoding::Table(table) => {
-                    (Reader::Table(layout.param(PIECE_TABLE, table, Role::Table, init)), table[1])
+                    (PieceEncoder::Table(layout.param(PIECE_TABLE, table, Role::Table, init)), table[1])
                 }
                 PieceEncoding::Transformer(shape, marks) => {
                     let transformer = Transformer::new(layout, &Self::transformer_name(name), shape);
-                    (Reader::Transformer(transformer, marks), shape.width)
+                    (PieceEncoder::Transformer(transformer, marks), shape.width)
                 }
             };
             (reader, layout.linear(&format!("{name}.pieces"), [2 * read, width], 0.5))
         });
         let block = |index| {
             let name = |part| format!("{name}.{index}.{part}");
-            let local = Local {
+            let local = ConvolutionBlock {
                 norm: layout.norm(&name("local.norm"), width),
                 kernel: layout.param(name("local.kernel"), [shape.kernel, width], Role::Small, Init::Kernel),
                 up: layout.linear(&name("local.up"), [width, hidden], 0.6),
@@ -157,12 +157,12 @@ impl Encoder {
         let mut state = nn.embed(self.features, &input.features);
         if let Some((reader, projection)) = &self.pieces {
             let ends = match reader {
-                Reader::Table(table) => {
+                PieceEncoder::Table(table) => {
                     let pairs: Vec<_> = (0..input.features.len()).map(|row| [2 * row, 2 * row + 1]).collect();
                     let pieces = nn.embed(*table, &input.pieces);
                     nn.join(&pieces, &pairs)
                 }
-                Reader::Transformer(transformer, marks) => {
+                PieceEncoder::Transformer(transformer, marks) => {
                     transformer.encode_words(nn, &input.pieces, &input.sequences, *marks)
                 }
             };

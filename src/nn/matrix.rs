@@ -11,24 +11,24 @@ use crate::simd::LANES;
 struct Line([f32; LANES]);
 
 /// A thread's freed buffers. The one freed last is still in the cache, and needs no clearing.
-struct Spares {
+struct BufferPool {
     buffers: Vec<Vec<Line>>,
     /// How many more bytes it may keep. One long sentence is not to keep its memory.
     room: usize,
 }
 
-const SERVING_ROOM: usize = 6 << 20;
+const SERVING_CAPACITY: usize = 6 << 20;
 
 thread_local! {
-    static SPARES: RefCell<Spares> = const { RefCell::new(Spares { buffers: Vec::new(), room: SERVING_ROOM }) };
+    static POOL: RefCell<BufferPool> = const { RefCell::new(BufferPool { buffers: Vec::new(), room: SERVING_CAPACITY }) };
 }
 
 /// For a thread that will need the same many large buffers again and again.
 #[cfg(feature = "train")]
 pub(super) fn keep_large_buffers() {
-    SPARES.with_borrow_mut(|spares| {
-        spares.room =
-            (2usize << 30).saturating_sub(spares.buffers.iter().map(|lines| size_of_val(&lines[..])).sum());
+    POOL.with_borrow_mut(|pool| {
+        pool.room =
+            (2usize << 30).saturating_sub(pool.buffers.iter().map(|lines| size_of_val(&lines[..])).sum());
     });
 }
 
@@ -43,9 +43,9 @@ impl Matrix {
     /// A matrix of leftover values, for a caller that writes all of them.
     pub fn scratch(rows: usize, cols: usize) -> Self {
         let needed = rows.checked_mul(cols).expect("a matrix fits in memory").div_ceil(LANES);
-        let mut lines = SPARES.with_borrow_mut(|spares| {
-            let lines = spares.buffers.pop().unwrap_or_default();
-            spares.room += size_of_val(&lines[..]);
+        let mut lines = POOL.with_borrow_mut(|pool| {
+            let lines = pool.buffers.pop().unwrap_or_default();
+            pool.room += size_of_val(&lines[..]);
             lines
         });
         if lines.len() < needed {
@@ -131,12 +131,12 @@ impl Matrix {
 impl Drop for Matrix {
     fn drop(&mut self) {
         // A thread that is ending has no list left, and then the buffer is simply freed.
-        let _ = SPARES.try_with(|spares| {
-            let mut spares = spares.borrow_mut();
+        let _ = POOL.try_with(|pool| {
+            let mut pool = pool.borrow_mut();
             let bytes = size_of_val(&self.lines[..]);
-            if (1..=spares.room).contains(&bytes) {
-                spares.room -= bytes;
-                spares.buffers.push(std::mem::take(&mut self.lines));
+            if (1..=pool.room).contains(&bytes) {
+                pool.room -= bytes;
+                pool.buffers.push(std::mem::take(&mut self.lines));
             }
         });
     }

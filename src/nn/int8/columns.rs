@@ -100,10 +100,10 @@ impl Packed {
         let blocks = input.data().chunks(ROW_BLOCK * self.depth);
         for (input, out) in blocks.zip(out.data_mut().chunks_mut(ROW_BLOCK * self.cols)) {
             interrupt::check();
-            let mut ranges = [Default::default(); ROW_BLOCK];
-            let ranges = &mut ranges[..input.len() / self.depth];
-            super::rows::quantize::<DITHER>(input, ranges, &mut codes);
-            let left = Left { quads: bytemuck::cast_slice(codes.data()), ranges, in_panels: false };
+            let mut quantizations = [Default::default(); ROW_BLOCK];
+            let quantizations = &mut quantizations[..input.len() / self.depth];
+            super::rows::quantize::<DITHER>(input, quantizations, &mut codes);
+            let left = Left { quads: bytemuck::cast_slice(codes.data()), quantizations, in_panels: false };
             Product { left, right: self, out, epilogue }.dispatch();
         }
     }
@@ -179,15 +179,15 @@ impl Packed {
         const ZERO: u8 = 128;
         let left = Self::from_floats::<false>(left, super::BYTE_LIMIT, ZERO);
         let right = Self::from_floats::<true>(right, super::WEIGHT_LIMIT, 0);
-        let ranges: Vec<_> =
-            left.scales.iter().map(|&step| super::rows::Range { zero: ZERO.into(), step }).collect();
+        let quantizations: Vec<_> =
+            left.scales.iter().map(|&step| super::rows::Quantization { zero: ZERO.into(), step }).collect();
         let quads = bytemuck::cast_slice(left.quads.data());
         let epilogue = Epilogue { accumulate: true, ..Epilogue::PLAIN };
         for (first, out) in (0..).step_by(ROW_BLOCK).zip(total.data_mut().chunks_mut(ROW_BLOCK * right.cols))
         {
             let quads = &quads[first * left.steps()..];
-            let ranges = &ranges[first..][..out.len() / right.cols];
-            Product { left: Left { quads, ranges, in_panels: true }, right: &right, out, epilogue }
+            let quantizations = &quantizations[first..][..out.len() / right.cols];
+            Product { left: Left { quads, quantizations, in_panels: true }, right: &right, out, epilogue }
                 .dispatch();
         }
     }

@@ -5,7 +5,7 @@ use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps, ToFloat};
 
 use super::Packed;
-use super::rows::Range;
+use super::rows::Quantization;
 
 /// Processors multiply bytes four at a time.
 pub const QUAD: usize = 4;
@@ -31,7 +31,7 @@ impl Epilogue<'_> {
 pub struct Left<'a> {
     pub quads: &'a [i32],
     /// One for each row.
-    pub ranges: &'a [Range],
+    pub quantizations: &'a [Quantization],
     /// Whether the rows lie as a [`Packed`]'s columns do. Otherwise each row's quads are together.
     pub in_panels: bool,
 }
@@ -68,7 +68,7 @@ impl Product<'_> {
         dot: impl Fn(I::I32, I::I32, I::I32) -> I::I32 + Copy,
     ) {
         let Self { left, right, .. } = self;
-        let rows = left.ranges.len();
+        let rows = left.quantizations.len();
         let cols = right.cols;
         let steps = right.steps();
         let width = VECTORS * isa.i32().len();
@@ -142,7 +142,7 @@ impl Product<'_> {
             }
         }
 
-        let ranges = &left.ranges[first..][..ROWS];
+        let quantizations = &left.quantizations[first..][..ROWS];
         let out = self.out.as_mut_ptr().wrapping_add(first * right.cols);
         // The compiler would not unroll a loop this long, and a loop would need the sums in memory.
         macro_rules! epilogue {
@@ -161,7 +161,7 @@ impl Product<'_> {
                         };
                         for row in 0..ROWS {
                             let sum = ints.to_float(sums[row][$vector % VECTORS]);
-                            let Range { zero, step } = ranges[row];
+                            let Quantization { zero, step } = quantizations[row];
                             let sum = ops.mul_add(ops.splat(offset - zero), code_sums, sum);
                             let mut value = ops.max(ops.splat(epilogue.floor), ops.mul_add(sum, ops.mul(scales, ops.splat(step)), bias));
                             let at = out.wrapping_add(row * right.cols + col);

@@ -8,19 +8,19 @@ use crate::nn::Matrix;
 
 /// A code stands for `(code - zero) * step`. `zero` is a whole number, so zeros stay exact.
 #[derive(Clone, Copy, Default)]
-pub struct Range {
+pub struct Quantization {
     pub zero: f32,
     pub step: f32,
 }
 
 /// Gives each row of `values` its range, and its codes in a row of `codes`.
-pub fn quantize<const DITHER: bool>(values: &[f32], ranges: &mut [Range], codes: &mut Matrix) {
-    Quantize::<DITHER> { values, ranges, codes }.dispatch();
+pub fn quantize<const DITHER: bool>(values: &[f32], quantizations: &mut [Quantization], codes: &mut Matrix) {
+    Quantize::<DITHER> { values, quantizations, codes }.dispatch();
 }
 
 struct Quantize<'a, const DITHER: bool> {
     values: &'a [f32],
-    ranges: &'a mut [Range],
+    quantizations: &'a mut [Quantization],
     codes: &'a mut Matrix,
 }
 
@@ -31,22 +31,24 @@ impl<const DITHER: bool> SimdOp for Quantize<'_, DITHER> {
     fn eval<I: Isa>(self, isa: I) {
         /// These stay in the nearest cache between the loops, which are three so that no row waits for its own range.
         const ROWS: usize = 16;
-        let Self { values, ranges, codes } = self;
-        let depth = values.len() / ranges.len();
+        let Self { values, quantizations, codes } = self;
+        let depth = values.len() / quantizations.len();
         let stride = codes.cols() * size_of::<f32>();
         let codes: &mut [u8] = bytemuck::cast_slice_mut(codes.data_mut());
-        for ((values, ranges), codes) in
-            values.chunks(ROWS * depth).zip(ranges.chunks_mut(ROWS)).zip(codes.chunks_mut(ROWS * stride))
+        for ((values, quantizations), codes) in values
+            .chunks(ROWS * depth)
+            .zip(quantizations.chunks_mut(ROWS))
+            .zip(codes.chunks_mut(ROWS * stride))
         {
-            for (row, range) in values.chunks_exact(depth).zip(&mut *ranges) {
+            for (row, range) in values.chunks_exact(depth).zip(&mut *quantizations) {
                 (range.zero, range.step) = extremes(row);
             }
-            for range in &mut *ranges {
+            for range in &mut *quantizations {
                 let step = step(range.step - range.zero, 254.0);
-                *range = Range { zero: (-range.zero / step).ceil(), step };
+                *range = Quantization { zero: (-range.zero / step).ceil(), step };
             }
             for ((row, codes), range) in
-                values.chunks_exact(depth).zip(codes.chunks_exact_mut(stride)).zip(&*ranges)
+                values.chunks_exact(depth).zip(codes.chunks_exact_mut(stride)).zip(&*quantizations)
             {
                 encode::<I, DITHER>(isa, row, *range, codes);
             }
@@ -55,7 +57,12 @@ impl<const DITHER: bool> SimdOp for Quantize<'_, DITHER> {
 }
 
 #[inline(always)]
-fn encode<I: Isa, const DITHER: bool>(isa: I, row: &[f32], Range { zero, step }: Range, codes: &mut [u8]) {
+fn encode<I: Isa, const DITHER: bool>(
+    isa: I,
+    row: &[f32],
+    Quantization { zero, step }: Quantization,
+    codes: &mut [u8],
+) {
     let ops = isa.f32();
     let inverse = step.recip();
     let group = isa.u8().len();

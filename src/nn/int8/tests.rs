@@ -24,9 +24,9 @@ fn every_kernel_is_exact_even_at_the_extremes() {
         let quads = bytemuck::pod_collect_to_vec(&codes);
         let bias = wave(1, cols, 0.0);
         let mut out = vec![1.0; rows * cols];
-        let ranges = vec![rows::Range { zero: 3.0, step: 0.5 }; rows];
+        let quantizations = vec![rows::Quantization { zero: 3.0, step: 0.5 }; rows];
         kernel(Product {
-            left: Left { quads: &quads, ranges: &ranges, in_panels: false },
+            left: Left { quads: &quads, quantizations: &quantizations, in_panels: false },
             right: &Packed::from_codes(&weights, vec![2.0; cols]),
             out: &mut out,
             epilogue: Epilogue { bias: bias.data(), floor: -100.0, accumulate: true },

@@ -21,12 +21,18 @@ impl Tape<'_> {
         }
         while let (Some(operation), Some(output)) = (self.operations.pop(), self.values.pop()) {
             if let Some(grad) = self.gradients.pop().flatten().filter(|_| learns[self.values.len()]) {
-                self.step_back(operation, &output, grad, params);
+                self.backward_op(operation, &output, grad, params);
             }
         }
     }
 
-    fn step_back(&mut self, operation: Operation, output: &Matrix, mut grad: Matrix, params: &mut Gradients) {
+    fn backward_op(
+        &mut self,
+        operation: Operation,
+        output: &Matrix,
+        mut grad: Matrix,
+        params: &mut Gradients,
+    ) {
         let zeros_like = |node: usize| Matrix::zeros(self.values[node].rows(), self.values[node].cols());
         match operation {
             Operation::Embed(table, bags) => vectorized!({
@@ -37,14 +43,14 @@ impl Tape<'_> {
                 }
             }),
             Operation::Linear(node, layer, activation) => {
-                through_activation(&mut grad, output, activation);
-                self.add_to_layer(layer, &self.values[node], &grad, params);
-                self.pass(node, self.through_layer(layer, &grad));
+                activation_backward(&mut grad, output, activation);
+                self.add_layer_gradient(layer, &self.values[node], &grad, params);
+                self.pass(node, self.layer_backward(layer, &grad));
             }
             Operation::Summarise(node, layer, run) => {
-                let by_gates = run.backward(&grad, |by_gates| self.through_layer(layer, by_gates));
-                self.add_to_layer(layer, &run.before, &by_gates, params);
-                self.pass(node, by_gates);
+                let grad_gates = run.backward(&grad, |grad_gates| self.layer_backward(layer, grad_gates));
+                self.add_layer_gradient(layer, &run.previous_states, &grad_gates, params);
+                self.pass(node, grad_gates);
             }
             Operation::Gaussian(node, noise) => {
                 let mut by_input = zeros_like(node);
@@ -59,7 +65,7 @@ impl Tape<'_> {
                 self.pass(node, by_input);
             }
             Operation::Norm(node, layer) => {
-                through_norm(
+                norm_backward(
                     &mut grad,
                     &self.values[node],
                     self.weights.floats(layer.gain).data(),
@@ -86,9 +92,9 @@ impl Tape<'_> {
                 self.pass(node, by_input);
             }
             Operation::Attend(node, bias, sequences) => {
-                let by_bias = params.0[bias.0].whole_mut();
+                let grad_bias = params.0[bias.0].whole_mut();
                 let bias = self.weights.floats(bias);
-                let by_input = through_attention(&grad, &self.values[node], bias, &sequences, by_bias);
+                let by_input = attention_backward(&grad, &self.values[node], bias, &sequences, grad_bias);
                 self.pass(node, by_input);
             }
             Operation::ScorePairs([left, right], bias, sequences) => {
@@ -131,12 +137,12 @@ impl Tape<'_> {
         }
     }
 
-    fn add_to_layer(&self, layer: Linear, input: &Matrix, grad: &Matrix, params: &mut Gradients) {
-        let by_bias = params.0[layer.bias.0].row_mut(0);
+    fn add_layer_gradient(&self, layer: Linear, input: &Matrix, grad: &Matrix, params: &mut Gradients) {
+        let grad_bias = params.0[layer.bias.0].row_mut(0);
         vectorized!({
             (0..grad.rows()).for_each(
                 #[inline(always)]
-                |row| simd::add_to(by_bias, grad.row(row)),
+                |row| simd::add_to(grad_bias, grad.row(row)),
             )
         });
         let by_weight = params.0[layer.weight.0].whole_mut();
@@ -146,7 +152,7 @@ impl Tape<'_> {
         }
     }
 
-    fn through_layer(&self, layer: Linear, grad: &Matrix) -> Matrix {
+    fn layer_backward(&self, layer: Linear, grad: &Matrix) -> Matrix {
         let weight = &self.weights.0[layer.weight.0];
         let mut by_input = Matrix::scratch(grad.rows(), weight.floats.rows());
         match &weight.transposed {
@@ -164,7 +170,7 @@ impl Tape<'_> {
     }
 }
 
-fn through_activation(grad: &mut Matrix, output: &Matrix, activation: Activation) {
+fn activation_backward(grad: &mut Matrix, output: &Matrix, activation: Activation) {
     vectorized!({
         if activation == Activation::Relu {
             for (grad, &output) in grad.data_mut().iter_mut().zip(output.data()) {
@@ -174,7 +180,7 @@ fn through_activation(grad: &mut Matrix, output: &Matrix, activation: Activation
     });
 }
 
-fn through_norm(grad: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
+fn norm_backward(grad: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, params: &mut Gradients) {
     let mut standard = vec![0.0; input.cols()];
     let moments = kernels::moments(input, layer.epsilon);
     let ones = vec![1.0; input.cols()];
@@ -199,12 +205,12 @@ fn through_norm(grad: &mut Matrix, input: &Matrix, gain: &[f32], layer: Norm, pa
     });
 }
 
-fn through_attention(
+fn attention_backward(
     grad: &Matrix,
     input: &Matrix,
     bias: &Matrix,
     sequences: &Sequences,
-    by_bias: &mut Matrix,
+    grad_bias: &mut Matrix,
 ) -> Matrix {
     let mut by_input = Matrix::zeros(input.rows(), input.cols());
     for_each_tile(input, bias, sequences, |tile| {
@@ -239,7 +245,7 @@ fn through_attention(
         let by_score = by_score.block(0..keys, 0..queries);
         tile.pairs.add_left_gradient(by_score, by_input.corner_mut(tile.keys.start, key));
         tile.pairs.add_right_gradient(by_score, by_input.corner_mut(tile.queries.start, query));
-        tile.pairs.add_bias_gradient(by_score, by_bias.row_mut(tile.head));
+        tile.pairs.add_bias_gradient(by_score, grad_bias.row_mut(tile.head));
     });
     by_input
 }
@@ -254,14 +260,14 @@ impl Pairs<'_> {
             .dispatch();
     }
 
-    fn add_bias_gradient(&self, grad: Block, by_bias: &mut [f32]) {
+    fn add_bias_gradient(&self, grad: Block, grad_bias: &mut [f32]) {
         // Summing the diagonals first keeps the inner loop contiguous.
         let mut diagonals = vec![0.0; grad.rows + grad.cols];
         for row in 0..grad.rows {
             simd::add_to(&mut diagonals[grad.rows - row..], &grad.data[row * grad.row_stride..][..grad.cols]);
         }
         for (col, total) in diagonals.into_iter().enumerate() {
-            by_bias[self.bias_index(grad.rows, col)] += total;
+            grad_bias[self.bias_index(grad.rows, col)] += total;
         }
     }
 }

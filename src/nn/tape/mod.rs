@@ -22,7 +22,7 @@ enum Operation {
     Attend(usize, Param, Sequences),
     ScorePairs([usize; 2], Param, Sequences),
     Gather(usize, Vec<usize>),
-    Summarise(usize, Linear, Box<lstm::Run>),
+    Summarise(usize, Linear, Box<lstm::Activations>),
     /// With the noise that was drawn.
     Gaussian(usize, Vec<f32>),
     Gelu(usize),
