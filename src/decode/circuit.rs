@@ -182,19 +182,19 @@ impl Circuit {
     /// The derivative of the log-partition by each cell. For a given cell, that is its part's probability.
     pub fn marginals(&mut self) -> Option<Marginals<Vec<f64>>> {
         let log_partition = self.evaluate::<Total>()?;
-        let mut mass = vec![0.0; self.cells.len()];
+        let mut adjoints = vec![0.0; self.cells.len()];
         let mut weights = Vec::new();
-        mass[self.goal()] = 1.0;
+        adjoints[self.goal()] = 1.0;
         let mut pace = Pace::default();
         vectorized!({
             for step in self.steps.iter().rev() {
                 pace.advance(step.work());
                 for lane in (0..step.width).step_by(NARROW) {
-                    share_out(&Block { cells: &self.cells, step, lane }, &mut mass, &mut weights);
+                    backpropagate(&Block { cells: &self.cells, step, lane }, &mut adjoints, &mut weights);
                 }
             }
         });
-        Some(Marginals { log_partition, parts: mass })
+        Some(Marginals { log_partition, parts: adjoints })
     }
 }
 
@@ -208,11 +208,11 @@ fn fill<S: Semiring, const N: usize>(cells: &mut [f64], step: &Step, lane: usize
     N
 }
 
-/// Passes the mass of some cells to their terms, in proportion to the terms' weights.
+/// Passes the adjoints of some cells to their terms, in proportion to the terms' weights.
 #[inline(always)]
-fn share_out(block: &Block, mass: &mut [f64], weights: &mut Vec<[f64; NARROW]>) {
+fn backpropagate(block: &Block, adjoints: &mut [f64], weights: &mut Vec<[f64; NARROW]>) {
     let step = block.step;
-    let mut own: [f64; NARROW] = load(mass, block.step.out + block.lane);
+    let mut own: [f64; NARROW] = load(adjoints, block.step.out + block.lane);
     weights.clear();
     // The weights are summed afresh: with huge scores, a stored total has lost all but its largest term.
     let totals = match Terms::<NARROW>::count(block) {
@@ -238,10 +238,10 @@ fn share_out(block: &Block, mass: &mut [f64], weights: &mut Vec<[f64; NARROW]>) 
                 share[lane] *= own[lane];
             }
             term += 1;
-            add(mass, right, share);
+            add(adjoints, right, share);
             match step.kind {
-                Kind::SharedLeft => mass[left] += share.iter().sum::<f64>(),
-                _ => add(mass, left, share),
+                Kind::SharedLeft => adjoints[left] += share.iter().sum::<f64>(),
+                _ => add(adjoints, left, share),
             }
         },
     );

@@ -114,15 +114,15 @@ impl Spans {
         }
         // A span that gains nothing is left out, and one that gains and crosses no other such is taken.
         // Only the gaps of the remainder, which are few, need a chart.
-        let (mut tree, contested) = self.gainful();
-        if !contested.is_empty() {
-            let mut gaps: Vec<usize> = contested.iter().flat_map(|&(start, end)| [start, end]).collect();
+        let (mut tree, crossing) = self.positive();
+        if !crossing.is_empty() {
+            let mut gaps: Vec<usize> = crossing.iter().flat_map(|&(start, end)| [start, end]).collect();
             gaps.sort_unstable();
             gaps.dedup();
             let place = |gap: usize| gaps.partition_point(|&other| other < gap);
             let mut scores = Scores::filled(gaps.len(), FORBIDDEN);
             scores[[0, gaps.len() - 1]] = 0.0;
-            contested
+            crossing
                 .iter()
                 .for_each(|&(start, end)| scores[[place(start), place(end)]] = self.phrases[[start, end]]);
             let (_, chosen) = Self::flat(scores).ranked(1).pop()?;
@@ -132,8 +132,8 @@ impl Spans {
         (self.phrases[[0, self.words()]] > FORBIDDEN).then_some(tree)
     }
 
-    /// The whole and the gainful spans that cross no other, in pre-order, and then those that do.
-    fn gainful(&self) -> (Vec<Span>, Vec<Span>) {
+    /// The whole and the positive spans that cross no other, in pre-order, and then those that do.
+    fn positive(&self) -> (Vec<Span>, Vec<Span>) {
         let words = self.words();
         let mut spans = vec![(0, words)];
         let mut latest_end = vec![0; words + 1];
@@ -147,7 +147,7 @@ impl Spans {
             }
         }
         let mut free = Vec::with_capacity(spans.len());
-        let mut contested = Vec::new();
+        let mut crossing = Vec::new();
         for run in spans.chunk_by(|a, b| a.0 == b.0 && a.1 < b.1) {
             // How far the spans that start or end inside this one reach, kept up as it grows.
             let mut gap = run[0].0 + 1;
@@ -158,14 +158,14 @@ impl Spans {
                         ((reach.0.min(earliest_start[gap]), reach.1.max(latest_end[gap])), gap + 1);
                 }
                 if reach.0 < start || reach.1 > end {
-                    contested.push((start, end))
+                    crossing.push((start, end))
                 } else {
                     free.push((start, end))
                 }
             }
         }
         in_preorder(&mut free);
-        (free, contested)
+        (free, crossing)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Figures of a grammar that bound the work on any sentence. They take time in proportion to its rules.
 
 use super::Rules;
-use super::normal::{Group, Normal, Unit};
+use super::normal::{Component, NormalForm, Unit};
 use super::trees::written_bytes;
 
 pub struct Bounds {
-    /// As [`Normal::size`], and the same for the cycles' cubes.
+    /// As [`NormalForm::size`], and the same for the cycles' cubes.
     pub size: f64,
     pub cubes: f64,
     pub symbols: f64,
@@ -36,7 +36,7 @@ fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 impl Bounds {
-    pub fn new(rules: &Rules, normal: &Normal) -> Self {
+    pub fn new(rules: &Rules, normal: &NormalForm) -> Self {
         let is_phrase = |symbol: &u32| !normal.by_parent[*symbol as usize].is_empty();
         let productions = most(normal.by_parent.iter().map(Vec::len));
         let has_empty_rules = normal.has_empty_rules();
@@ -60,24 +60,24 @@ impl Bounds {
     }
 }
 
-/// Gives the members of each group one value, from those of the groups below. Returns the symbols' values.
-fn upwards(normal: &Normal, mut values: Vec<f64>, value: impl Fn(&Group, &[f64]) -> f64) -> Vec<f64> {
-    for group in &normal.groups {
-        let shared = value(group, &values);
-        group.members.iter().for_each(|&member| values[member as usize] = shared);
+/// Gives the members of each component one value, from those of the components below. Returns the symbols' values.
+fn upwards(normal: &NormalForm, mut values: Vec<f64>, value: impl Fn(&Component, &[f64]) -> f64) -> Vec<f64> {
+    for component in &normal.components {
+        let shared = value(component, &values);
+        component.members.iter().for_each(|&member| values[member as usize] = shared);
     }
     values
 }
 
 /// The most chains of unary rules from one symbol. A count that meets a cycle is infinite, which takes no digits.
-fn count_chains(normal: &Normal) -> f64 {
-    let chains = upwards(normal, vec![1.0; normal.symbols], |group, chains| {
-        1.0 + group.entering.iter().map(|unit| chains[unit.child as usize]).sum::<f64>()
+fn count_chains(normal: &NormalForm) -> f64 {
+    let chains = upwards(normal, vec![1.0; normal.symbols], |component, chains| {
+        1.0 + component.entering.iter().map(|unit| chains[unit.child as usize]).sum::<f64>()
     });
     largest(chains).max(1.0)
 }
 
-fn chain_nodes(normal: &Normal) -> f64 {
+fn chain_nodes(normal: &NormalForm) -> f64 {
     let sibling =
         |unit: &Unit, empty: &[f64]| unit.empty_sibling.map_or(0.0, |symbol| empty[symbol as usize]);
     // The nodes of each symbol's largest tree over no words, or 0 if it has none.
@@ -85,21 +85,21 @@ fn chain_nodes(normal: &Normal) -> f64 {
     for production in normal.productions.iter().filter(|production| production.children[0].is_none()) {
         empty[production.parent as usize] = 1.0;
     }
-    let empty = upwards(normal, empty, |group, empty| {
-        let entering = group.entering.iter().filter(|unit| empty[unit.child as usize] > 0.0);
+    let empty = upwards(normal, empty, |component, empty| {
+        let entering = component.entering.iter().filter(|unit| empty[unit.child as usize] > 0.0);
         let entering = entering.map(|unit| 1.0 + empty[unit.child as usize] + sibling(unit, empty));
-        let base = largest(group.members.iter().map(|&member| empty[member as usize]).chain(entering));
-        if base == 0.0 || group.inner.is_empty() {
+        let base = largest(component.members.iter().map(|&member| empty[member as usize]).chain(entering));
+        if base == 0.0 || component.inner.is_empty() {
             return base;
         }
         // Each member may double the tree.
-        let beside = largest(group.inner.iter().map(|unit| sibling(unit, empty)));
-        (base + beside + 1.0) * (group.members.len() as f64).exp2()
+        let beside = largest(component.inner.iter().map(|unit| sibling(unit, empty)));
+        (base + beside + 1.0) * (component.members.len() as f64).exp2()
     });
-    let nodes = upwards(normal, vec![0.0; normal.symbols], |group, nodes| {
+    let nodes = upwards(normal, vec![0.0; normal.symbols], |component, nodes| {
         let step = |unit: &Unit| 1.0 + sibling(unit, &empty);
-        let entering = largest(group.entering.iter().map(|unit| step(unit) + nodes[unit.child as usize]));
-        entering + group.members.len() as f64 * largest(group.inner.iter().map(step))
+        let entering = largest(component.entering.iter().map(|unit| step(unit) + nodes[unit.child as usize]));
+        entering + component.members.len() as f64 * largest(component.inner.iter().map(step))
     });
     largest(nodes.into_iter().chain(empty))
 }

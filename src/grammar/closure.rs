@@ -1,7 +1,7 @@
 //! A grammar's weights in one semiring, with all chains and cycles of unary and empty rules summed up.
 
 use super::chart::Chart;
-use super::normal::{Group, Normal, Unit};
+use super::normal::{Component, NormalForm, Unit};
 use super::semirings::Semiring;
 use super::{GrammarError, Rules};
 use crate::decode::Pace;
@@ -14,10 +14,10 @@ pub struct Weights<W> {
     pub productions: Vec<W>,
     /// Each symbol's weight over no words.
     pub empty: Vec<W>,
-    groups: Vec<GroupWeights<W>>,
+    components: Vec<ComponentWeights<W>>,
 }
 
-struct GroupWeights<W> {
+struct ComponentWeights<W> {
     entering: Vec<W>,
     /// For each two members, all the chains from the second up to the first; empty if there are none.
     chains: Vec<W>,
@@ -26,7 +26,7 @@ struct GroupWeights<W> {
 impl<W: Semiring> Weights<W> {
     /// The weights over no words solve quadratic equations. Newton's method does that in any semiring: the
     /// equations' derivative is the matrix of units, and what a step leaves over is its own square.
-    pub fn new(rules: &Rules, normal: &Normal) -> Result<Self, GrammarError> {
+    pub fn new(rules: &Rules, normal: &NormalForm) -> Result<Self, GrammarError> {
         let weight = |source: Option<usize>| {
             source.map_or_else(W::one, |rule| {
                 W::rule(rules.probabilistic.then_some(rules.list[rule].probability))
@@ -34,13 +34,14 @@ impl<W: Semiring> Weights<W> {
         };
         let productions: Vec<W> =
             normal.productions.iter().map(|production| weight(production.source)).collect();
-        let mut weights = Self { productions, empty: vec![W::zero(); normal.symbols], groups: Vec::new() };
+        let mut weights =
+            Self { productions, empty: vec![W::zero(); normal.symbols], components: Vec::new() };
         let mut step: Option<Chart<W>> = None;
         for _ in 0..MAX_ROUNDS {
-            weights.groups = normal
-                .groups
+            weights.components = normal
+                .components
                 .iter()
-                .map(|group| weights.of_group(rules, normal, group))
+                .map(|component| weights.of_component(rules, normal, component))
                 .collect::<Result<_, _>>()?;
             let mut next = Chart::new(normal.symbols, 0);
             for (production, weight) in normal.productions.iter().zip(&weights.productions) {
@@ -61,10 +62,10 @@ impl<W: Semiring> Weights<W> {
                 total.add_product(&next.get(symbol, 0, 0), &W::one());
             }
             if settled {
-                weights.groups = normal
-                    .groups
+                weights.components = normal
+                    .components
                     .iter()
-                    .map(|group| weights.of_group(rules, normal, group))
+                    .map(|component| weights.of_component(rules, normal, component))
                     .collect::<Result<_, _>>()?;
                 return Ok(weights);
             }
@@ -81,18 +82,19 @@ impl<W: Semiring> Weights<W> {
     }
 
     /// The chains come from Kleene's algorithm.
-    fn of_group(
+    fn of_component(
         &self,
         rules: &Rules,
-        normal: &Normal,
-        group: &Group,
-    ) -> Result<GroupWeights<W>, GrammarError> {
+        normal: &NormalForm,
+        component: &Component,
+    ) -> Result<ComponentWeights<W>, GrammarError> {
         interrupt::check();
         let mut pace = Pace::default();
-        let size = if group.inner.is_empty() { 0 } else { group.members.len() };
-        let place = |symbol| group.members.iter().position(|&member| member == symbol).unwrap_or_default();
+        let size = if component.inner.is_empty() { 0 } else { component.members.len() };
+        let place =
+            |symbol| component.members.iter().position(|&member| member == symbol).unwrap_or_default();
         let mut chains = vec![W::zero(); size * size];
-        for unit in &group.inner {
+        for unit in &component.inner {
             pace.advance(size + W::STEPS);
             chains[place(unit.parent) * size + place(unit.child)].add_product(&self.unit(unit), &W::one());
         }
@@ -100,7 +102,7 @@ impl<W: Semiring> Weights<W> {
             let endless = || {
                 normal.fault(
                     rules,
-                    group,
+                    component,
                     "is in a cycle of unary or empty rules whose probabilities add up to 1 or more",
                 )
             };
@@ -113,26 +115,29 @@ impl<W: Semiring> Weights<W> {
                 row.iter_mut().zip(&onwards).for_each(|(chain, onward)| chain.add_product(&reach, onward));
             }
         }
-        Ok(GroupWeights { entering: group.entering.iter().map(|unit| self.unit(unit)).collect(), chains })
+        Ok(ComponentWeights {
+            entering: component.entering.iter().map(|unit| self.unit(unit)).collect(),
+            chains,
+        })
     }
 
     /// Passes the weights of one length's spans up through the units.
     #[inline(always)]
-    pub fn close(&self, normal: &Normal, chart: &mut Chart<W>, length: usize) {
-        for (group, weights) in normal.groups.iter().zip(&self.groups) {
-            for (unit, weight) in group.entering.iter().zip(&weights.entering) {
+    pub fn close(&self, normal: &NormalForm, chart: &mut Chart<W>, length: usize) {
+        for (component, weights) in normal.components.iter().zip(&self.components) {
+            for (unit, weight) in component.entering.iter().zip(&weights.entering) {
                 chart.pass(unit.child, unit.parent, length, weight);
             }
-            follow_chains(group, &weights.chains, [group.members.len(), 1], chart, length);
+            follow_chains(component, &weights.chains, [component.members.len(), 1], chart, length);
         }
     }
 
     /// The same in reverse, for the outside weights.
     #[inline(always)]
-    pub fn open(&self, normal: &Normal, chart: &mut Chart<W>, length: usize) {
-        for (group, weights) in normal.groups.iter().zip(&self.groups).rev() {
-            follow_chains(group, &weights.chains, [1, group.members.len()], chart, length);
-            for (unit, weight) in group.entering.iter().zip(&weights.entering) {
+    pub fn open(&self, normal: &NormalForm, chart: &mut Chart<W>, length: usize) {
+        for (component, weights) in normal.components.iter().zip(&self.components).rev() {
+            follow_chains(component, &weights.chains, [1, component.members.len()], chart, length);
+            for (unit, weight) in component.entering.iter().zip(&weights.entering) {
                 chart.pass(unit.parent, unit.child, length, weight);
             }
         }
@@ -142,7 +147,7 @@ impl<W: Semiring> Weights<W> {
 /// `strides` are those of `chains` by the member that receives and the member that gives.
 #[inline(always)]
 fn follow_chains<W: Semiring>(
-    group: &Group,
+    component: &Component,
     chains: &[W],
     strides: [usize; 2],
     chart: &mut Chart<W>,
@@ -152,9 +157,9 @@ fn follow_chains<W: Semiring>(
         return;
     }
     let before: Vec<_> =
-        group.members.iter().map(|&member| chart.row(member, length).map(<[W]>::to_vec)).collect();
+        component.members.iter().map(|&member| chart.row(member, length).map(<[W]>::to_vec)).collect();
     for (from, row) in before.iter().enumerate() {
-        for (to, &member) in group.members.iter().enumerate() {
+        for (to, &member) in component.members.iter().enumerate() {
             if let Some(row) = row {
                 chart.add_to_row(member, length, &chains[to * strides[0] + from * strides[1]], row);
             }

@@ -105,8 +105,8 @@ impl Grammar {
     ) -> Option<Level> {
         let sized = sizes.len() == self.normal.symbols
             && sizes.iter().all(|&size| (1..=MAX_SUBCATEGORIES).contains(&size.into()));
-        let acyclic =
-            self.normal.groups.iter().all(|group| group.inner.is_empty()) && !self.normal.has_empty_rules();
+        let acyclic = self.normal.components.iter().all(|component| component.inner.is_empty())
+            && !self.normal.has_empty_rules();
         let in_range = weights.iter().all(|weight| (0.0..=2.0).contains(weight))
             && children.iter().all(|&child| usize::from(child) < MAX_SUBCATEGORIES);
         (sized && acyclic && in_range && counts.len() == self.rules.list.len()).then_some(())?;

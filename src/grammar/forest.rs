@@ -3,7 +3,7 @@
 use super::chart::{Chart, Item};
 use super::closure::Weights;
 use super::lexicon::Token;
-use super::normal::Normal;
+use super::normal::NormalForm;
 use super::semirings::Semiring;
 use crate::simd::vectorized;
 
@@ -16,14 +16,14 @@ pub enum Edge {
 }
 
 pub struct Inside<'a, W> {
-    pub normal: &'a Normal,
+    pub normal: &'a NormalForm,
     pub weights: &'a Weights<W>,
     pub tokens: &'a [Token],
     pub chart: Chart<W>,
 }
 
 impl<'a, W: Semiring> Inside<'a, W> {
-    pub fn new(normal: &'a Normal, weights: &'a Weights<W>, tokens: &'a [Token]) -> Self {
+    pub fn new(normal: &'a NormalForm, weights: &'a Weights<W>, tokens: &'a [Token]) -> Self {
         let mut chart = Chart::new(normal.symbols, tokens.len());
         for (start, token) in tokens.iter().enumerate() {
             for emission in token {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::normal::{Normal, WordRule};
+use super::normal::{NormalForm, WordRule};
 use super::semirings::Semiring;
 use super::{Rules, Treebank};
 use crate::doc::{Text, plain_quote};
@@ -66,7 +66,7 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    pub fn new(rules: &Rules, normal: &Normal, treebank: Option<&Treebank>) -> Self {
+    pub fn new(rules: &Rules, normal: &NormalForm, treebank: Option<&Treebank>) -> Self {
         let classes = treebank.iter().flat_map(|treebank| &treebank.classes);
         let class_weights =
             classes.filter_map(|(class, weight)| Some((rules.terminals.get(class)?, *weight))).collect();

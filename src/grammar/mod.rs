@@ -36,7 +36,7 @@ use closure::Weights;
 pub use heads::add_heads;
 use latent::Level;
 use lexicon::Lexicon;
-use normal::Normal;
+use normal::NormalForm;
 pub use parse::{Answer, Parse, ParseError, Query};
 pub use rules::{Rule, Rules, Symbol};
 pub use sample::{Sample, Sampling, SamplingError};
@@ -72,7 +72,7 @@ pub struct Grammar {
     pub treebank: Option<Treebank>,
     /// Ever finer subcategories of the symbols, if the grammar has any.
     pub levels: Vec<Level>,
-    normal: Normal,
+    normal: NormalForm,
     lexicon: Lexicon,
     bounds: Bounds,
     /// The nonterminals that have no rule, each with the line that first uses it.
@@ -86,7 +86,7 @@ pub struct Grammar {
 impl Grammar {
     /// Takes time in proportion to the rules. [`Self::check`] does the rest.
     pub fn new(rules: Rules, treebank: Option<Treebank>) -> Result<Self, GrammarError> {
-        let normal = Normal::new(&rules)?;
+        let normal = NormalForm::new(&rules)?;
         let lexicon = Lexicon::new(&rules, &normal, treebank.as_ref());
         let (best, probability, count) = Default::default();
         Ok(Self {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{GrammarError, Rules, Symbol};
 use crate::interrupt;
 
-/// Closing a group takes the cube of its size.
+/// Closing a component takes the cube of its size.
 const MAX_CLOSURE_WORK: f64 = 3e7;
 
 #[derive(Clone, Copy)]
@@ -44,16 +44,16 @@ pub struct Unit {
     pub empty_sibling: Option<u32>,
 }
 
-/// Symbols that all reach each other by units. Most groups have one member and no inner unit.
+/// A strongly connected component: symbols that all reach each other by units. Most components have one member and no inner unit.
 #[derive(Default)]
-pub struct Group {
+pub struct Component {
     pub members: Vec<u32>,
     pub entering: Vec<Unit>,
     pub inner: Vec<Unit>,
 }
 
 #[derive(Default)]
-pub struct Normal {
+pub struct NormalForm {
     /// The written nonterminals keep their numbers, and the added symbols follow.
     pub symbols: usize,
     pub productions: Vec<Production>,
@@ -62,10 +62,10 @@ pub struct Normal {
     pub words: Vec<Vec<WordRule>>,
     pub pairs: Vec<Pair>,
     /// Children come before their parents.
-    pub groups: Vec<Group>,
+    pub components: Vec<Component>,
 }
 
-impl Normal {
+impl NormalForm {
     pub fn new(rules: &Rules) -> Result<Self, GrammarError> {
         let mut normal = Self {
             symbols: rules.nonterminals.list.len(),
@@ -89,19 +89,19 @@ impl Normal {
             }
         }
         normal.pairs = pairs.into_iter().map(|(children, parents)| Pair { children, parents }).collect();
-        normal.group_units();
+        normal.find_components();
         match normal
-            .groups
+            .components
             .iter()
-            .max_by_key(|group| group.members.len())
+            .max_by_key(|component| component.members.len())
             .filter(|_| normal.cubes() > MAX_CLOSURE_WORK)
         {
-            Some(group) => Err(normal.fault(
+            Some(component) => Err(normal.fault(
                 rules,
-                group,
+                component,
                 &format!(
                     "is in a cycle of unary or empty rules among {} symbols, which is too many",
-                    group.members.len()
+                    component.members.len()
                 ),
             )),
             None => Ok(normal),
@@ -171,7 +171,7 @@ impl Normal {
         found
     }
 
-    fn group_units(&mut self) {
+    fn find_components(&mut self) {
         let nullable = self.derivable(Vec::new());
         let mut units = Vec::new();
         for (production, &Production { parent, children: [left, right], .. }) in
@@ -188,36 +188,40 @@ impl Normal {
             }
         }
         let graph = DiGraph::<(), ()>::from_edges(units.iter().map(|unit| (unit.parent, unit.child)));
-        let mut group_of = vec![0; self.symbols];
+        let mut component_of = vec![0; self.symbols];
         for members in petgraph::algo::kosaraju_scc(&graph) {
-            members.iter().for_each(|member| group_of[member.index()] = self.groups.len());
-            self.groups.push(Group {
+            members.iter().for_each(|member| component_of[member.index()] = self.components.len());
+            self.components.push(Component {
                 members: members.iter().map(|member| member.index() as u32).collect(),
-                ..Group::default()
+                ..Component::default()
             });
         }
         for unit in units {
             interrupt::check();
-            let number = group_of[unit.parent as usize];
-            let inner = group_of[unit.parent as usize] == group_of[unit.child as usize];
-            if inner { &mut self.groups[number].inner } else { &mut self.groups[number].entering }.push(unit);
+            let number = component_of[unit.parent as usize];
+            let inner = component_of[unit.parent as usize] == component_of[unit.child as usize];
+            if inner { &mut self.components[number].inner } else { &mut self.components[number].entering }
+                .push(unit);
         }
-        self.groups.retain(|group| !group.entering.is_empty() || !group.inner.is_empty());
+        self.components.retain(|component| !component.entering.is_empty() || !component.inner.is_empty());
     }
 
-    /// An error about one of the group's written rules.
-    pub fn fault(&self, rules: &Rules, group: &Group, cause: &str) -> GrammarError {
-        let source = group
+    /// An error about one of the component's written rules.
+    pub fn fault(&self, rules: &Rules, component: &Component, cause: &str) -> GrammarError {
+        let source = component
             .inner
             .iter()
-            .chain(&group.entering)
+            .chain(&component.entering)
             .find_map(|unit| self.productions[unit.production].source);
         let rule = &rules.list[source.unwrap_or(0)];
         GrammarError { line: rule.line, cause: format!("`{}` {cause}", rules.name(rule.left)) }
     }
 
     pub fn cyclic_sizes(&self) -> impl Iterator<Item = usize> {
-        self.groups.iter().filter(|group| !group.inner.is_empty()).map(|group| group.members.len())
+        self.components
+            .iter()
+            .filter(|component| !component.inner.is_empty())
+            .map(|component| component.members.len())
     }
 
     /// The steps that closing every cycle once takes.

@@ -58,7 +58,7 @@ impl<'a> Outside<'a> {
     }
 
     /// The inside chart with only the items that are expected more often than `threshold`.
-    pub fn plausible(&self, threshold: f64) -> Inside<'a, Probability> {
+    pub fn pruned(&self, threshold: f64) -> Inside<'a, Probability> {
         let Inside { normal, weights, tokens, .. } = *self.inside;
         let mut chart = Chart::new(normal.symbols, tokens.len());
         self.each_item(normal.symbols, |item, expected| {

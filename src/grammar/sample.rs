@@ -71,7 +71,7 @@ struct Sampler<'a> {
     /// By symbol and subcategory, once they have been met.
     choices: FxHashMap<(u32, u8), Choices>,
     random: Xoshiro256PlusPlus,
-    patience: usize,
+    node_budget: usize,
     /// For all the samples as they are written.
     written: Budget,
 }
@@ -119,7 +119,7 @@ impl Grammar {
             by_left,
             choices: FxHashMap::default(),
             random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
-            patience: sampling.patience(),
+            node_budget: sampling.patience(),
             written: Budget::default(),
         };
         let endless = || {
@@ -130,7 +130,7 @@ impl Grammar {
         };
         let mut drawn = 0;
         while drawn < sampling.sentences {
-            sampler.patience = sampler.patience.checked_sub(1).ok_or_else(endless)?;
+            sampler.node_budget = sampler.node_budget.checked_sub(1).ok_or_else(endless)?;
             if let Some(sample) = sampler.attempt(sampling)? {
                 visit(sample);
                 drawn += 1;
@@ -190,7 +190,7 @@ impl Sampler<'_> {
                     log_prob += rules.list[rule].probability.ln();
                     bytes += grammar.label(symbol).map_or(0, |label| label.len() + MARKUP_BYTES);
                     let right = &rules.list[rule].right;
-                    self.patience = self.patience.saturating_sub(1 + right.len());
+                    self.node_budget = self.node_budget.saturating_sub(1 + right.len());
                     nodes.push((symbol, right.len(), None));
                     pending.extend(
                         right

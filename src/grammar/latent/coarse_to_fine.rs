@@ -122,7 +122,7 @@ impl Extraction<'_> {
 
 impl Grammar {
     fn refine(&self, outside: &Outside, threshold: f64) -> Result<Option<Pruned>, ParseError> {
-        let plausible = &outside.plausible(threshold);
+        let plausible = &outside.pruned(threshold);
         let mut extraction = Extraction {
             grammar: self,
             outside,
