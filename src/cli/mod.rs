@@ -1,5 +1,6 @@
 //! Arguments, progress bars and exit codes.
 
+mod agreement;
 mod convert;
 mod eval;
 mod generate;
@@ -42,6 +43,8 @@ enum Command {
     Generate(generate::Arguments),
     /// Score a system's file, or a model, against a gold file
     Eval(eval::Arguments),
+    /// Test a scorer on a treebank's subject-verb agreement
+    Agreement(agreement::Arguments),
     /// Turn phrase trees into CoNLL-U by head rules, and say whether trees are projective
     Convert(convert::Arguments),
     /// Print the transitions that build each dependency tree of a file
@@ -102,6 +105,7 @@ pub fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(arguments),
         Command::Upgrade(arguments) => upgrade::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
+        Command::Agreement(arguments) => agreement::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Oracle(arguments) => oracle::run(arguments),
         Command::Train(arguments) => train::run(arguments),

@@ -12,6 +12,7 @@ mod offsets;
 mod phrases;
 mod sentence;
 mod span;
+mod tokens;
 mod trace;
 mod tree;
 
@@ -28,9 +29,10 @@ pub use likelihood::{Likelihood, perplexity};
 pub use offsets::OffsetUnit;
 pub use phrases::{Constituent, base_label, link_parents};
 pub use sentence::{
-    Block, EmptyNode, EnhancedArc, Entity, MultiwordToken, NO_SPACE_AFTER, Sentence, SentenceError, Span,
-    Text, Token, Word, plain_quote,
+    Block, EmptyNode, EnhancedArc, Entity, MultiwordToken, Sentence, SentenceError, Span, Text, Word,
+    plain_quote,
 };
 pub use span::WordSpan;
+pub use tokens::{NO_SPACE_AFTER, Token};
 pub use trace::{Action, Trace, Transition, TransitionSystem};
 pub use tree::{Child, Node, Step, Tree, TreeBuilder};

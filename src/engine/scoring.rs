@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Content, EngineError, Job, Options, Source, WorkerPool, analyze};
 use crate::doc::{Layer, Likelihood, Sentence, Word, perplexity};
+use crate::eval::agreement::{self, AgreementReport, AgreementTest};
 use crate::eval::{
     Mismatch, PairReport, Predictions, Report, mark_predictions, raw_text, report_pairs, score_brackets,
     score_conll, score_entities,
@@ -141,6 +142,19 @@ pub fn score_pairs(pool: &WorkerPool, model: &Model, pairs: &[Pair]) -> Result<P
     Ok(report_pairs(
         pairs,
         &scores.as_chunks().0.iter().map(|[good, bad]| good.is_above(bad)).collect::<Vec<_>>(),
+    ))
+}
+
+pub fn score_agreement(
+    pool: &WorkerPool,
+    model: &Model,
+    tests: &[AgreementTest],
+) -> Result<AgreementReport, EngineError> {
+    let job = unbudgeted(model, Options::default().scores(None))?;
+    let sentences = tests.iter().flat_map(|test| test.sentences.clone()).collect();
+    Ok(agreement::report(
+        tests,
+        &likelihoods(pool, &job, vec![Source::whole(None, Content::Sentences(sentences))])?,
     ))
 }
 

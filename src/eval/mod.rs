@@ -1,5 +1,6 @@
 //! Metrics: a system's sentences against gold ones.
 
+pub mod agreement;
 mod alignment;
 mod calibration;
 mod conll;

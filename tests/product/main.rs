@@ -1,6 +1,7 @@
 //! Runs the built binary as its users do. One test program, since each takes long to link.
 
 mod adapters;
+mod agreement;
 mod architecture;
 mod command_line;
 #[cfg(feature = "train")]
