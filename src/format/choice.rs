@@ -26,7 +26,6 @@ pub enum Format {
 pub struct FormatOptions {
     /// The form of the output; by default `json`.
     #[arg(long, value_enum, ignore_case = true, default_value_t, hide_default_value = true)]
-    #[schema(inline)]
     pub format: Format,
     /// Gives each token of CoNLL-U its offsets, as `TokenRange` in MISC.
     #[arg(long)]

@@ -99,7 +99,8 @@ pub fn assemble(document: &mut Value) {
     let parts = [fields::<FormatOptions> as Part].into_iter().chain(ANALYSIS_OPTIONS);
     let query: Vec<Value> = parts.flat_map(|part| part(&mut components)).map(parameter).collect();
     for (name, schema) in components {
-        schemas[name] = json!(schema);
+        schemas[&name] = json!(schema);
+        flatten(&mut schemas[&name]);
     }
     for item in document["paths"].as_object_mut().into_iter().flat_map(Map::values_mut) {
         let body = "/post/requestBody/content/application~1json/schema/$ref";
