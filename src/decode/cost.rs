@@ -137,7 +137,8 @@ pub fn span_marginals(words: usize, required: usize) -> Cost {
 
 /// [`super::tags::Chain::best`]
 pub fn best_tags(words: usize, tags: usize) -> Cost {
-    Cost { output: words.saturating_mul(8), ..Shape::chain(words, tags).ranked(1) }
+    let Shape { terms, scores, .. } = Shape::chain(words, tags);
+    estimate(MAX_TERM * terms + 2.0 * FRESH_CELL * scores, 2.0 * CELL_BYTES * scores, 16.0 * words as f64)
 }
 
 /// [`super::tags::Chain::marginals`]

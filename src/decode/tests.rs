@@ -179,7 +179,8 @@ proptest! {
             let emitted = path.iter().enumerate().map(|(word, tag)| emissions[word * 3 + tag]);
             emitted.chain(path.windows(2).map(|pair| steps[pair[0] * 3 + pair[1]])).sum()
         });
-        let mut chain = Chain::new(&emissions[..words * 3], &square(&steps, 3));
+        let transitions = square(&steps, 3);
+        let mut chain = Chain::new(&emissions[..words * 3], &transitions);
         search.check_ranked(chain.best().as_slice(), 1);
         search.check_marginals(chain.marginals(), [words, 3], |parts, [word, tag]| parts[word][tag], |path, [word, tag]| path[word] == tag);
     }

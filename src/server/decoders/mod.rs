@@ -1,6 +1,9 @@
 //! `/v1/decode/*`: the exact algorithms, over a caller's own scores. `null` forbids an entry.
 
+mod table;
+
 use serde::{Deserialize, Serialize};
+use table::{Table, invalid};
 use utoipa::ToSchema;
 
 use super::Context;
@@ -18,38 +21,10 @@ use crate::stage::{Cost, MAX_SUMMED_WORDS};
 
 const MAX_TAGS: usize = 1000;
 const MAX_TAGGED_WORDS: usize = 100_000;
-/// No sum of scores up to this can overflow.
-const MAX_SCORE: f64 = 1e300;
-
-type Row = Vec<Option<f64>>;
-
-fn invalid(field: &str, cause: String) -> Problem {
-    Code::InvalidInput.problem(format!("`{field}`: {cause}"))
-}
 
 fn check_size(field: &str, size: usize, allowed: std::ops::RangeInclusive<usize>) -> Result<usize, Problem> {
     let cause = || format!("it has {size} rows, and must have from {} to {}", allowed.start(), allowed.end());
     if allowed.contains(&size) { Ok(size) } else { Err(invalid(field, cause())) }
-}
-
-/// The rows end to end. Each must have `width` entries.
-fn flatten(field: &str, rows: &[Row], width: usize) -> Result<Vec<f64>, Problem> {
-    let mut values = Vec::new();
-    for (index, row) in rows.iter().enumerate() {
-        if row.len() != width {
-            return Err(invalid(
-                &format!("{field}[{index}]"),
-                format!("it has {} entries, and must have {width}", row.len()),
-            ));
-        } else if row.iter().flatten().any(|score| score.abs() > MAX_SCORE) {
-            return Err(invalid(
-                &format!("{field}[{index}]"),
-                format!("a score is beyond ±{MAX_SCORE:e}; `null` forbids an entry"),
-            ));
-        }
-        values.extend(row.iter().map(|score| score.unwrap_or(FORBIDDEN)));
-    }
-    Ok(values)
 }
 
 fn impossible(what: &str) -> Problem {
@@ -65,7 +40,8 @@ fn split<T>(all: Option<Marginals<T>>) -> (Option<f64>, Option<T>) {
 #[schema(example = json!({"scores": [[null, 1, 5], [null, null, 2], [null, 4, null]], "marginals": true}))]
 pub struct DependencyScores {
     /// `scores[head][dependent]`: a square, with index 0 the root. Its first column and its diagonal are not read.
-    scores: Vec<Vec<Option<f64>>>,
+    #[schema(value_type = Vec<Vec<Option<f64>>>)]
+    scores: Table,
     /// Forbids crossing arcs.
     projective: Option<bool>,
     /// Whether just one word depends on the root; by default true.
@@ -97,8 +73,8 @@ json_endpoint! {
 fn plan_tree(_: &Context, fields: Fields) -> Result<Plan, Problem> {
     let request: DependencyScores = fields.only()?;
     let with_marginals = request.marginals == Some(true);
-    let size = check_size("scores", request.scores.len(), 1..=MAX_SUMMED_WORDS + 1)?;
-    let values = flatten("scores", &request.scores, size)?;
+    let size = check_size("scores", request.scores.rows(), 1..=MAX_SUMMED_WORDS + 1)?;
+    let values = request.scores.flatten("scores", size)?;
     let scores = Scores::from_fn(size, |word, head| values[head * size + word]);
     let rules = Rules {
         projective: request.projective == Some(true),
@@ -170,7 +146,9 @@ fn plan_spans(_: &Context, fields: Fields) -> Result<Plan, Problem> {
     for (start, row) in request.scores.into_iter().enumerate() {
         check_size(&format!("scores[{start}]"), row.len(), size..=size)?;
         for scores in row.into_iter().map(Option::unwrap_or_default) {
-            labels.push(flatten("scores", std::slice::from_ref(&scores), scores.len())?);
+            let mut table = Table::default();
+            table.push(&scores);
+            labels.push(table.flatten("scores", scores.len())?);
         }
     }
     let entries: usize = labels.iter().map(Vec::len).sum();
@@ -222,9 +200,11 @@ fn plan_spans(_: &Context, fields: Fields) -> Result<Plan, Problem> {
 #[schema(example = json!({"emissions": [[2, 1], [0, 1]], "transitions": [[0, null], [0, 0]]}))]
 pub struct TagScores {
     /// `emissions[word][tag]`
-    emissions: Vec<Vec<Option<f64>>>,
+    #[schema(value_type = Vec<Vec<Option<f64>>>)]
+    emissions: Table,
     /// `transitions[from][to]`
-    transitions: Vec<Vec<Option<f64>>>,
+    #[schema(value_type = Vec<Vec<Option<f64>>>)]
+    transitions: Table,
     marginals: Option<bool>,
 }
 
@@ -249,17 +229,17 @@ json_endpoint! {
 fn plan_tags(_: &Context, fields: Fields) -> Result<Plan, Problem> {
     let request: TagScores = fields.only()?;
     let with_marginals = request.marginals == Some(true);
-    let tags = check_size("transitions", request.transitions.len(), 1..=MAX_TAGS)?;
-    let words = check_size("emissions", request.emissions.len(), 0..=MAX_TAGGED_WORDS)?;
-    let emissions = flatten("emissions", &request.emissions, tags)?;
-    let steps = flatten("transitions", &request.transitions, tags)?;
+    let tags = check_size("transitions", request.transitions.rows(), 1..=MAX_TAGS)?;
+    let words = check_size("emissions", request.emissions.rows(), 0..=MAX_TAGGED_WORDS)?;
+    let emissions = request.emissions.flatten("emissions", tags)?;
+    let steps = request.transitions.flatten("transitions", tags)?;
     let sums = if with_marginals { cost::tag_marginals(words, tags) } else { Cost::default() };
     Ok(Plan::one_task(
         cost::best_tags(words, tags) + sums,
         size_of::<f64>() * (emissions.len() + steps.len()),
         move || {
-            let mut chain =
-                Chain::new(&emissions, &Scores::from_fn(tags, |from, to| steps[from * tags + to]));
+            let transitions = Scores::from_fn(tags, |from, to| steps[from * tags + to]);
+            let mut chain = Chain::new(&emissions, &transitions);
             let (score, tags) = chain.best().ok_or_else(|| impossible("sequence"))?;
             let (log_partition, marginals) = split(with_marginals.then(|| chain.marginals()).flatten());
             Ok(Reply::json(&DecodedTags { tags, score, log_partition, marginals }, 0))
