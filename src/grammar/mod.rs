@@ -128,24 +128,4 @@ impl Grammar {
     ) -> Result<&'a Weights<W>, GrammarError> {
         cell.get_or_init(|| Weights::new(&self.rules, &self.normal)).as_ref().map_err(Clone::clone)
     }
-
-    /// All the passes of a query together, in the units of [`Self::work`].
-    pub fn effort(&self, words: usize, query: Query) -> f64 {
-        let summed = query.marginals || !self.levels.is_empty();
-        let passes = 1.0
-            + if summed { 20.0 } else { 5.0 * f64::from(query.log_prob) }
-            + 100.0 * f64::from(query.count);
-        passes * self.work(words + 8, false) + 1e5 * (query.parses * words) as f64
-    }
-
-    /// The work of [`Self::check`], in the units of [`Self::work`].
-    pub fn checking_work(&self) -> f64 {
-        self.plan_check().time as f64 * 1e5
-    }
-
-    /// Why a sentence of this length is refused.
-    pub fn over_budget(&self, words: usize, count: bool) -> Option<String> {
-        let size = crate::stage::Size { words, ..Default::default() };
-        self.plan(size, Query { count, ..Query::default() }).err().map(|error| error.detail)
-    }
 }

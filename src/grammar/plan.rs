@@ -78,6 +78,12 @@ impl Grammar {
         }
     }
 
+    /// Why a sentence of this length is refused.
+    pub fn over_budget(&self, words: usize, count: bool) -> Option<String> {
+        let size = Size { words, ..Default::default() };
+        self.plan(size, Query { count, ..Query::default() }).err().map(|error| error.detail)
+    }
+
     /// The cost of [`Self::check`], which is nothing once that is done.
     pub fn plan_check(&self) -> Cost {
         let summed = self.rules.probabilistic && self.probability.get().is_none();
@@ -93,7 +99,7 @@ impl Grammar {
     }
 
     /// Its size times the cube of the length, and more if the parses are to be counted.
-    pub fn work(&self, words: usize, counting: bool) -> f64 {
+    fn work(&self, words: usize, counting: bool) -> f64 {
         self.bounds.size * (words as f64).powi(3) * if counting { COUNTING_COST } else { 1.0 }
     }
 

@@ -45,7 +45,7 @@ pub struct Sampling {
 
 impl Sampling {
     /// The most nodes that all the attempts may take together.
-    pub fn patience(&self) -> usize {
+    fn node_budget(&self) -> usize {
         2_000_000 + NODES_FOR_A_WORD * self.sentences * self.max_words
     }
 
@@ -93,15 +93,9 @@ impl Grammar {
         let node_time = if self.treebank.is_some() { 1000.0 } else { 100.0 };
         let entries = self.levels.last().map_or(0, |level| level.entries.len() * 256);
         let choices = (self.rules.list.len() + entries) as f64;
-        let time = 30.0 * (sampling.patience() as f64 + choices) + node_time * built + 3.0 * output;
+        let time = 30.0 * (sampling.node_budget() as f64 + choices) + node_time * built + 3.0 * output;
         let tree = 3.0 * nodes * NODE_BYTES as f64 + one.min(MAX_OUTPUT as f64);
         Ok(estimate(time, tree + 24.0 * choices + 150.0 * bounds.symbols, output))
-    }
-
-    /// As [`Self::generate`], with all the samples together.
-    pub fn sample(&self, sampling: Sampling) -> Option<Vec<Sample>> {
-        let mut samples = Vec::new();
-        self.generate(sampling, |sample| samples.push(sample)).ok().map(|()| samples)
     }
 
     /// Visits each sample as it is drawn. Longer sentences are drawn again.
@@ -119,7 +113,7 @@ impl Grammar {
             by_left,
             choices: FxHashMap::default(),
             random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
-            node_budget: sampling.patience(),
+            node_budget: sampling.node_budget(),
             written: Budget::default(),
         };
         let endless = || {

@@ -252,12 +252,10 @@ proptest! {
 fn samples_follow_the_probabilities_and_the_seed() {
     let grammar = Grammar::from_text("S -> 'a' S [0.25] | 'b' [0.75]").unwrap();
     let lengths = |seed, max_words| {
-        grammar
-            .sample(Sampling { sentences: 4000, max_words, seed })
-            .unwrap()
-            .iter()
-            .map(|sample| sample.words.len())
-            .collect::<Vec<_>>()
+        let mut lengths = Vec::new();
+        let sampling = Sampling { sentences: 4000, max_words, seed };
+        grammar.generate(sampling, |sample| lengths.push(sample.words.len())).unwrap();
+        lengths
     };
     assert!((2900..3100).contains(&lengths(1, 50).iter().filter(|&&length| length == 1).count()));
     assert!(
@@ -268,7 +266,7 @@ fn samples_follow_the_probabilities_and_the_seed() {
     assert!(
         Grammar::from_text("S -> 'a' S")
             .unwrap()
-            .sample(Sampling { sentences: 1, max_words: 9, seed: 1 })
-            .is_none()
+            .generate(Sampling { sentences: 1, max_words: 9, seed: 1 }, drop)
+            .is_err()
     );
 }

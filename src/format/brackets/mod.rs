@@ -3,7 +3,7 @@
 mod read;
 
 pub(super) use read::BANNER;
-pub use read::{next_tree, read, read_stripped, read_trees, sentences, trees};
+pub use read::{next_tree, read, read_stripped, sentences, trees};
 
 use super::is_separator;
 use crate::doc::{Sentence, Step, Tree};

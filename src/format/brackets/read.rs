@@ -34,10 +34,6 @@ pub fn read_stripped(reader: impl Read) -> Result<Vec<Sentence>, ReadError> {
     Ok(trees)
 }
 
-pub fn read_trees(reader: impl Read) -> Result<Vec<Tree>, ReadError> {
-    trees(Lines::new(reader)).collect()
-}
-
 fn each_tree(mut lines: Lines<impl Read>, tagged: bool) -> impl Iterator<Item = Result<Tree, ReadError>> {
     let mut unread = 0;
     until_error(move || next_tree(&mut lines, &mut unread, tagged))
