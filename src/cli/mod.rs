@@ -140,13 +140,6 @@ fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(file)
 }
 
-fn read_annotated(
-    path: &Path,
-    format: Option<AnnotationFormat>,
-) -> anyhow::Result<(Vec<Sentence>, AnnotationFormat)> {
-    annotated(path, &read_bytes(path)?, format)
-}
-
 fn annotated(
     path: &Path,
     file: &[u8],

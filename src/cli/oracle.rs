@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 
-use super::{print, read_annotated};
+use super::print;
 use crate::doc::{SentenceError, TransitionSystem};
 use crate::engine::{Coverage, Oracle};
-use crate::format::AnnotationFormat;
+use crate::format::{AnnotatedFile, AnnotationFormat};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,7 +27,8 @@ pub struct Arguments {
 pub fn run(Arguments { file, system, pseudo_projective, summary }: Arguments) -> Result<()> {
     let oracle = Oracle { system, pseudo_projective };
     let mut coverage = Coverage::default();
-    for (number, sentence) in (1..).zip(read_annotated(&file, Some(AnnotationFormat::Conllu))?.0) {
+    for (number, sentence) in (1..).zip(AnnotatedFile::open(&file)?.sentences(AnnotationFormat::Conllu)) {
+        let sentence = sentence?;
         let named = |error: SentenceError| anyhow!("sentence {number}: {}", error.detail);
         match summary {
             true => oracle.measure(&sentence, &mut coverage).map_err(named)?,

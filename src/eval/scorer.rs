@@ -15,11 +15,11 @@ use crate::stage::Cost;
 const STRETCH_WORDS: usize = 500;
 
 #[derive(Debug, thiserror::Error)]
-pub enum StreamError {
+pub enum StreamError<E = ReadError> {
     #[error("the gold file, {0}")]
-    Gold(ReadError),
+    Gold(E),
     #[error("the system's file, {0}")]
-    System(ReadError),
+    System(E),
     #[error(transparent)]
     Mismatch(#[from] Mismatch),
 }
@@ -34,12 +34,12 @@ pub fn cost(bytes: usize, max_words: usize) -> Cost {
 }
 
 /// As [`super::evaluate`]. Files of CoNLL-U must end a sentence at the same place at least once in `max_words` words.
-pub fn evaluate_streams(
+pub fn evaluate_streams<E>(
     format: AnnotationFormat,
-    [gold, system]: [&mut dyn Iterator<Item = Result<Sentence, ReadError>>; 2],
+    [gold, system]: [&mut dyn Iterator<Item = Result<Sentence, E>>; 2],
     ignored: &[String],
     max_words: usize,
-) -> Result<Report, StreamError> {
+) -> Result<Report, StreamError<E>> {
     let mut gold = gold.map(|read| read.map_err(StreamError::Gold)).peekable();
     gold.peek().ok_or_else(Mismatch::no_gold)?;
     let mut system = system.map(|read| read.map_err(StreamError::System));
@@ -185,7 +185,7 @@ mod tests {
         files: [Vec<Sentence>; 2],
         max_words: usize,
     ) -> Result<Report, String> {
-        let [mut gold, mut system] = files.map(|file| file.into_iter().map(Ok));
+        let [mut gold, mut system] = files.map(|file| file.into_iter().map(Ok::<_, ReadError>));
         evaluate_streams(format, [&mut gold, &mut system], &[], max_words).map_err(|error| error.to_string())
     }
 

@@ -1,8 +1,9 @@
 //! The formats that carry annotations, for the commands and endpoints that take any of them.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
+use std::path::Path;
 
-use super::{Lines, ReadError, brackets, conllu, iob, without_bom};
+use super::{FileError, Lines, ReadError, Reader, brackets, conllu, iob, without_bom};
 use crate::doc::Sentence;
 
 #[derive(Clone, Copy, PartialEq, serde::Deserialize, clap::ValueEnum, utoipa::ToSchema)]
@@ -52,6 +53,33 @@ impl AnnotationFormat {
 
     pub fn read(self, file: &[u8]) -> Result<Vec<Sentence>, ReadError> {
         self.sentences(Lines::new(file)).collect()
+    }
+}
+
+/// A file whose start has been read, to tell its format.
+pub struct AnnotatedFile<'a> {
+    pub start: Vec<u8>,
+    path: &'a Path,
+    rest: Reader,
+}
+
+impl<'a> AnnotatedFile<'a> {
+    pub fn open(path: &'a Path) -> Result<Self, FileError> {
+        const START_BYTES: u64 = 1 << 20;
+        let mut rest = super::open(path)?;
+        let mut start = Vec::new();
+        let read = rest.by_ref().take(START_BYTES).read_to_end(&mut start);
+        read.map_err(|cause| FileError::Open(path.into(), cause))?;
+        Ok(Self { start, path, rest })
+    }
+
+    pub fn guess(&self) -> AnnotationFormat {
+        AnnotationFormat::of(&self.start)
+    }
+
+    pub fn sentences(self, format: AnnotationFormat) -> impl Iterator<Item = Result<Sentence, FileError>> {
+        let sentences = format.sentences(Lines::new(Cursor::new(self.start).chain(self.rest)));
+        sentences.map(move |read| read.map_err(|cause| FileError::Read(self.path.into(), cause)))
     }
 }
 

@@ -17,7 +17,7 @@ pub mod spacy;
 pub mod svg;
 mod table;
 
-pub use annotated::AnnotationFormat;
+pub use annotated::{AnnotatedFile, AnnotationFormat};
 pub use choice::{Format, FormatOptions};
 pub use files::{
     FileError, Reader, is_json_lines, is_packed, open, read_file, refuse_overwriting, write_whole,

@@ -2,15 +2,17 @@
 
 mod unlabelled;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{annotated, print, read_annotated, read_bytes};
+use super::{annotated, print, read_bytes};
 use crate::doc::Sentence;
 use crate::engine::{Gold, WorkerPool, confidence_of_model, model_perplexity, score_model, score_pairs};
-use crate::eval::{KINDS, Predictions, Report, Score, check_gold, evaluate, raw_text};
-use crate::format::{self, AnnotationFormat, FileError, pairs};
+use crate::eval::{KINDS, Predictions, Report, Score, StreamError, check_gold, evaluate_streams, raw_text};
+use crate::format::{self, AnnotatedFile, AnnotationFormat, FileError, pairs};
+
+const NEEDS_MODEL: &str = "minimal pairs are judged by a `--model`, such as en-lm";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -82,11 +84,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
             inputs.cloned().chain(models).chain(arguments.model.iter().map(Into::into)),
         )?;
     }
+    if let Some(system) = arguments.system.as_ref().filter(|_| !arguments.unlabelled) {
+        return print_report(&arguments, &compare(&arguments, system)?);
+    }
     let file = read_bytes(&arguments.gold)?;
     let pool = WorkerPool::new("score", arguments.engine.threads)?;
-    let json =
-        format::is_json_lines(&arguments.gold) || AnnotationFormat::first_line(&file).starts_with("{\"");
-    if arguments.format.is_none() && json {
+    if has_pairs(&arguments, &file) {
         return run_pairs(&arguments, &file, &pool);
     }
     let (mut gold, format) = annotated(&arguments.gold, &file, arguments.format)?;
@@ -103,11 +106,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         );
         return unlabelled::run(&arguments, &gold, &pool);
     }
-    let report = match (&arguments.system, &arguments.model) {
-        (Some(system), _) => {
-            evaluate(format, &gold, &read_annotated(system, Some(format))?.0, &arguments.ignore_labels)?
-        }
-        (None, Some(name)) => {
+    let report = match &arguments.model {
+        Some(name) => {
             let model = arguments.engine.folders.get(name)?;
             let gold = match format {
                 _ if arguments.perplexity => {
@@ -136,13 +136,41 @@ pub fn run(arguments: Arguments) -> Result<()> {
             );
             score_model(&pool, &model, gold, arguments.beam)?
         }
-        (None, None) if format == AnnotationFormat::Conllu => return print(raw_text(&gold) + "\n"),
-        (None, None) => return print(gold.iter().flat_map(|tree| [&tree.text, "\n"]).collect::<String>()),
+        None if format == AnnotationFormat::Conllu => return print(raw_text(&gold) + "\n"),
+        None => return print(gold.iter().flat_map(|tree| [&tree.text, "\n"]).collect::<String>()),
     };
+    print_report(&arguments, &report)
+}
+
+fn has_pairs(arguments: &Arguments, start: &[u8]) -> bool {
+    let json =
+        format::is_json_lines(&arguments.gold) || AnnotationFormat::first_line(start).starts_with("{\"");
+    json && arguments.format.is_none()
+}
+
+/// Reads the gold file and the system's side by side.
+fn compare(arguments: &Arguments, system: &Path) -> Result<Report> {
+    ensure!(arguments.gold != Path::new("-") || system != "-", "only one of the files can be standard input");
+    let gold = AnnotatedFile::open(&arguments.gold)?;
+    ensure!(!has_pairs(arguments, &gold.start), NEEDS_MODEL);
+    let format = arguments.format.unwrap_or_else(|| gold.guess());
+    let mut gold = gold.sentences(format).map(|mut read| {
+        read.iter_mut().filter(|_| arguments.unspaced).for_each(Sentence::remove_spaces);
+        read
+    });
+    let mut system = AnnotatedFile::open(system)?.sentences(format);
+    let report = evaluate_streams(format, [&mut gold, &mut system], &arguments.ignore_labels, usize::MAX);
+    report.map_err(|error| match error {
+        StreamError::Gold(error) | StreamError::System(error) => error.into(),
+        StreamError::Mismatch(mismatch) => mismatch.into(),
+    })
+}
+
+fn print_report(arguments: &Arguments, report: &Report) -> Result<()> {
     print(if arguments.json {
         serde_json::to_string_pretty(&report.to_json())? + "\n"
     } else {
-        tables(&report, arguments.breakdown)
+        tables(report, arguments.breakdown)
     })
 }
 
@@ -160,8 +188,7 @@ fn run_pairs(arguments: &Arguments, file: &[u8], pool: &WorkerPool) -> Result<()
         bail!("`--{flag}` has no bearing on minimal pairs");
     }
     let pairs = pairs::read(file).map_err(|cause| FileError::Read(arguments.gold.clone(), cause))?;
-    let name =
-        arguments.model.as_deref().context("minimal pairs are judged by a `--model`, such as en-lm")?;
+    let name = arguments.model.as_deref().context(NEEDS_MODEL)?;
     let report = score_pairs(pool, &*arguments.engine.folders.get(name)?, &pairs)?;
     if arguments.json {
         return print(serde_json::to_string_pretty(&report)? + "\n");
