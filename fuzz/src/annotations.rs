@@ -4,7 +4,7 @@
 use treeline::doc::{OffsetUnit, Sentence, TransitionSystem};
 use treeline::engine::{Oracle, to_dependencies};
 use treeline::eval::evaluate;
-use treeline::format::{AnnotationFormat, brackets, conllu, json, pairs, push_json, svg};
+use treeline::format::{AnnotationFormat, Lines, brackets, conllu, json, pairs, push_json, svg};
 
 fn as_conllu(sentences: &[Sentence]) -> String {
     let mut text = String::new();
@@ -14,13 +14,14 @@ fn as_conllu(sentences: &[Sentence]) -> String {
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let _ = pairs::read(file);
-    for tree in brackets::read_trees(file).unwrap_or_default() {
+    for tree in brackets::trees(Lines::new(file)).flatten() {
         let written = brackets::tree_to_string(&tree);
         // At the very start of a file, a label that begins with NUL cannot be told from UTF-16.
-        let again =
-            brackets::read_trees(format!("\n{written}").as_bytes()).expect("a written tree can be read");
-        assert_eq!(again.iter().map(brackets::tree_to_string).collect::<Vec<_>>(), [written]);
+        let line = format!("\n{written}");
+        let again = brackets::trees(Lines::new(line.as_bytes())).map(|tree| tree.expect("a written tree can be read"));
+        assert_eq!(again.map(|tree| brackets::tree_to_string(&tree)).collect::<Vec<_>>(), [written]);
     }
+    let _ = AnnotationFormat::of(file);
     for format in [AnnotationFormat::Conllu, AnnotationFormat::Brackets, AnnotationFormat::Iob] {
         let Ok(mut sentences) = format.read(file) else { continue };
         let _ = evaluate(format, &sentences, &sentences, &[]);

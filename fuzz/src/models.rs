@@ -1,42 +1,23 @@
 //! The loaders of model and grammar files. The checksum is skipped, or no change would get past it.
 #![no_main]
 
-use std::sync::{Arc, LazyLock};
-
 use serde_json::{Value, json};
-use treeline::engine::{Analyser, Content, Job, WorkerPool, Options, predict};
-use treeline::grammar::Grammar;
-use treeline::model::{Ability, Model};
+use treeline::engine::{Content, Job, Options, WorkerPool, predict};
+use treeline::model::{Ability, Model, Task};
 use treeline::nn::Tensors;
 
-static SPARE: LazyLock<Arc<Model>> = LazyLock::new(|| {
-    let file = include_bytes!("../../tests/fixtures/version-2/neural.model");
-    let (tensors, card) = Tensors::open_stored(&file.to_vec().into()).unwrap();
-    Arc::new(Model::from_tensors(&tensors, card, None).unwrap())
-});
-
-fn load(file: &[u8]) -> Option<Analyser> {
-    let tensors = Tensors::parse_foreign(&file.to_vec().into()).ok()?;
-    let name = String::new();
-    if let Ok(model) = Model::from_tensors(&tensors, Default::default(), Some(&SPARE.segmenter)) {
-        return Some(Analyser { name, model: Arc::new(model), grammar: None });
-    }
-    let grammar =
-        Grammar::from_tensors(&tensors, Default::default()).ok().filter(|grammar| grammar.check().is_ok())?;
-    Some(Analyser { name, model: SPARE.clone(), grammar: Some(Arc::new(grammar)) })
-}
-
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let Some(analyser) = load(file) else { return };
-    let can = |ability| analyser.abilities().contains(&ability);
-    let options = Options {
+    let Ok(tensors) = Tensors::parse_foreign(&file.to_vec().into()) else { return };
+    let Ok(model) = Model::from_tensors(&tensors, Default::default()) else { return };
+    let can = |ability| model.abilities().contains(&ability);
+    let task = Task {
         confidence: can(Ability::Confidence),
-        k: can(Ability::K).then_some(2),
+        k: std::num::NonZeroUsize::new(2).filter(|_| can(Ability::K)),
         likelihood: can(Ability::SentenceScores),
         trace: can(Ability::Trace),
-        ..Options::default()
+        ..Task::default()
     };
-    if let Ok(job) = Job::new(analyser, options) {
+    if let Ok(job) = Job::for_model(&model, Options { task, ..Options::default() }) {
         predict(&WorkerPool::inline(), &job, Content::Text("The cat didn't sleep. Go".into()))
             .expect("no task panics");
     }
