@@ -10,7 +10,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    mem_limit: 2g
+    mem_limit: 3g
     # Longer than the deadline of a request.
     stop_grace_period: 130s
     restart: unless-stopped
