@@ -12,6 +12,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 HERE = Path(__file__).parent
 TREELINE = str(HERE.parent / "target/release/treeline")
@@ -69,12 +70,17 @@ class Server:
         self.ready_after = 0.0
 
     def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def megabytes(self, field: str = "VmRSS") -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+
+    def reset_peak(self) -> float:
+        """Starts `VmHWM` afresh, and returns the megabytes that it starts from."""
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+        return self.megabytes()
 
     def post(self, path: str, body: object) -> bytes:
         headers = {"Content-Type": "application/json"}
@@ -84,13 +90,13 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(*command: str) -> Iterator[Server]:
+def serving(*command: str, log: IO[bytes] | int = subprocess.DEVNULL) -> Iterator[Server]:
     """Runs a server on a free loopback port until the block ends."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     started = time.perf_counter()
-    process = subprocess.Popen([*command, "--port", str(port)], stderr=subprocess.DEVNULL, env=PEER_ENVIRONMENT)
+    process = subprocess.Popen([*command, "--port", str(port)], stderr=log, env=PEER_ENVIRONMENT)
     server = Server(process, port)
     try:
         while not server.ready_after:

@@ -7,6 +7,7 @@ import argparse
 import http.client
 import math
 import re
+import resource
 import shutil
 import statistics
 import subprocess
@@ -14,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cases import FOLDERS, Case, Inputs, by_length, by_size
@@ -33,16 +34,17 @@ class TooLarge(Exception):
 @dataclass
 class Cost:
     seconds: float
+    processor_seconds: float
     # A command's peak, or what a request adds to the server's.
     megabytes: float
 
 
 def post(treeline: str, case: Case, body: bytes) -> Iterator[Cost]:
     with serving(treeline, "serve", "--threads", "1", "--timeout", "900", *FOLDERS) as server:
-        connection, idle = http.client.HTTPConnection("127.0.0.1", server.port), server.megabytes()
-        Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
+        connection = http.client.HTTPConnection("127.0.0.1", server.port)
+        idle = server.reset_peak()
         while True:
-            started = time.perf_counter()
+            started, used = time.perf_counter(), server.cpu_seconds()
             connection.request("POST", str(case.target), body, {"Content-Type": case.media_type})
             reply = connection.getresponse()
             start = reply.read(1 << 20)
@@ -52,18 +54,24 @@ def post(treeline: str, case: Case, body: bytes) -> Iterator[Cost]:
                 raise TooLarge
             if reply.status != 200 or b'"sentence_too_long"' in start:
                 raise RuntimeError(f"{case.name}: {reply.status} {start[:300]!r}")
-            yield Cost(time.perf_counter() - started, server.megabytes("VmHWM") - idle)
+            yield Cost(time.perf_counter() - started, server.cpu_seconds() - used, server.megabytes("VmHWM") - idle)
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def run(treeline: str, case: Case, file: Path) -> Iterator[Cost]:
     command = ["time", "-f", "%M", treeline, *(argument.replace("{}", str(file)) for argument in case.target)]
     while True:
         shutil.rmtree(f"{file}.checkpoints", ignore_errors=True)
-        started = time.perf_counter()
+        started, used = time.perf_counter(), children_seconds()
         finished = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
         if finished.returncode:
             raise RuntimeError(f"{case.name}: {finished.stderr[-600:]}")
-        yield Cost(time.perf_counter() - started, int(finished.stderr.split()[-1]) * 1024 / 1e6)
+        megabytes = int(finished.stderr.split()[-1]) * 1024 / 1e6
+        yield Cost(time.perf_counter() - started, children_seconds() - used, megabytes)
 
 
 @dataclass
@@ -71,6 +79,7 @@ class Bench:
     treeline: str
     folder: Path
     patience: float
+    busy: bool
     faults: list[str]
 
     def measure(self, case: Case, size: int) -> Cost:
@@ -78,11 +87,13 @@ class Bench:
         file, body = self.folder / "input", case.make(size).encode()
         file.write_bytes(body)
         runs = post(self.treeline, case, body) if isinstance(case.target, str) else run(self.treeline, case, file)
+        if self.busy:
+            runs = (replace(cost, seconds=cost.processor_seconds) for cost in runs)
         costs = [next(runs)]
         # A first run also pays for fresh memory, so even a slowish case gets a few.
         while sum(cost.seconds for cost in costs) < (0.3 if len(costs) > 2 else 1.5):
             costs.append(next(runs))
-        return Cost(statistics.median(cost.seconds for cost in costs), costs[0].megabytes)
+        return replace(costs[0], seconds=statistics.median(cost.seconds for cost in costs))
 
     def check(self, case: Case, small: Cost, large: Cost, allowed: float, room: float) -> None:
         if large.seconds > SLACK * allowed * small.seconds:
@@ -147,10 +158,11 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the cases' names")
     parser.add_argument("--table", choices=["sizes", "lengths", "service"], help="by default, all")
     parser.add_argument("--patience", type=float, default=600, help="the most seconds that one run may be due to take")
+    parser.add_argument("--busy", action="store_true", help="count processor time, on a machine with other work")
     options = parser.parse_args()
     inputs = Inputs(options.treeline, options.data)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(options.treeline, Path(folder), options.patience, [])
+        bench = Bench(options.treeline, Path(folder), options.patience, options.busy, [])
         sizes = ["Five words, ms", "A page, ms", "Largest, MB", "Its seconds", "Against a tenth", "MB held by both"]
         lengths = [*(f"{length:,} words, µs a word" for length in LENGTHS), "MB held by the last"]
         for headings, cases, measure in [
