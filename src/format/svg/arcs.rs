@@ -1,7 +1,7 @@
 //! A row of words with their tags, and dependency arcs above it.
 
 use super::canvas::{Canvas, Style, with_doubt};
-use crate::doc::Sentence;
+use crate::doc::{Sentence, Word};
 
 const LEVEL_HEIGHT: f32 = 21.0;
 const WORD_GAP: f32 = 16.0;
@@ -26,17 +26,18 @@ impl Arc {
     }
 }
 
+/// An arc is as doubtful as the less likely of its head and its relation.
+fn label(word: &Word) -> String {
+    let unnamed = if word.head == Some(0) { "root" } else { "" };
+    let probability = word.head_prob.into_iter().chain(word.deprel_prob).reduce(f32::min);
+    with_doubt(word.deprel.as_deref().unwrap_or(unnamed), probability)
+}
+
 /// Shorter arcs lie lower, and start further from their head's centre, so that nested arcs never touch.
 fn arrange(sentence: &Sentence) -> Vec<Arc> {
     let arcs = sentence.words.iter().enumerate().filter_map(|(dependent, word)| {
         let head = word.head?.checked_sub(1).filter(|&head| head != dependent)?;
-        Some(Arc {
-            head,
-            dependent,
-            label: with_doubt(word.deprel.as_deref().unwrap_or(""), word.head_prob),
-            level: 0,
-            fan: 0.0,
-        })
+        Some(Arc { head, dependent, label: label(word), level: 0, fan: 0.0 })
     });
     let mut arcs: Vec<Arc> = arcs.collect();
     arcs.sort_by_key(|arc| arc.head.abs_diff(arc.dependent));
@@ -62,9 +63,9 @@ fn centres(sentence: &Sentence, arcs: &[Arc]) -> Vec<f32> {
     let mut centres = Vec::<f32>::new();
     let mut edge = 0.0;
     for (word, arcs) in sentence.words.iter().zip(ending) {
-        let half =
-            Style::Word.width(&word.form).max(Style::Tag.width(word.upos.as_deref().unwrap_or(""))).max(22.0)
-                / 2.0;
+        let above = if word.head == Some(0) { Style::Relation.width(&label(word)) } else { 0.0 };
+        let below = Style::Tag.width(word.upos.as_deref().unwrap_or(""));
+        let half = Style::Word.width(&word.form).max(above).max(below).max(22.0) / 2.0;
         let room = |arc: &Arc| {
             centres[arc.ends().0] + arc.fan + Style::Relation.width(&arc.label) + 2.0 * CORNER + 8.0
         };
@@ -88,7 +89,7 @@ pub fn draw(sentence: &Sentence) -> Canvas {
             canvas.text([x, base + 33.0], Style::Tag, tag);
         }
         if word.head == Some(0) {
-            canvas.text([x, 9.0], Style::Relation, word.deprel.as_deref().unwrap_or("root"));
+            canvas.text([x, 9.0], Style::Relation, &label(word));
             canvas.line(format_args!("M{x:.1} 13V{:.1}", base - 5.0));
             canvas.arrowhead([x, base]);
         }
