@@ -1,65 +1,90 @@
-// The grammar editor.
+// The "Grammar" tool: a sentence's parses and CKY chart under the user's own rules.
 
-import { send } from "./service.js";
-import { element, find, live, show } from "./view.js";
+import { change, set, setting } from "./address.js";
+import { drawChart, probability } from "./chart.js";
+import { numberLines } from "./editor.js";
+import { faultNote } from "./errors.js";
+import { figure } from "./figure.js";
+import { drawTree, phrasesNotIn, readTree, spanKey } from "./phrases.js";
+import { ask } from "./service.js";
+import { button, byId, counted, element, percent } from "./view.js";
 
-const TREES_SHOWN = 5;
+/** @import {Sentence, Shown} from "./types.js" */
 
-/** @typedef {{brackets: string, log_prob?: number}} Parse */
-/** @typedef {{parses: Parse[], count?: string, log_prob?: number, reason?: string, error?: {detail: string}}} Parsed */
+const FIRST_PARSES = 6;
+/** The most that the service lists. */
+const MAX_PARSES = 100;
+const MAX_CHART_WORDS = 40;
+
+/** @param {Sentence} sentence */
+function verdict({ count, parses = [], log_prob }) {
+  if (parses.length === 0) return "No parse";
+  const inWords = { infinite: "Infinitely many parses", vast: "Too many parses to count" }[count ?? ""];
+  const number = inWords ?? (count ? `${BigInt(count).toLocaleString("en")} ${count === "1" ? "parse" : "parses"}` : `At least ${counted(parses.length, "parse")}`);
+  return log_prob === undefined ? number : `${number} · probability ${probability(log_prob)}`;
+}
 
 /**
- * A tree as nested lists, which the style sheet draws. Unlike the service's pictures, it can hold the bare words
- * and empty phrases that a grammar allows.
- * @param {string} brackets
+ * The way to the parses that are not drawn.
+ * @param {Sentence} sentence
+ * @param {number} asked
  */
-function drawTree(brackets) {
-  const top = element("ul", "", "tree");
-  const open = [top];
-  for (const [piece] of brackets.matchAll(/\([^\s()]*|\)|[^\s()]+/g)) {
-    if (piece === ")") {
-      open.pop();
-      continue;
-    }
-    const phrase = piece.startsWith("(");
-    const text = (phrase ? piece.slice(1) : piece).replaceAll("-LRB-", "(").replaceAll("-RRB-", ")");
-    const node = open[open.length - 1].appendChild(element("li"));
-    node.append(element("span", text, phrase ? "label" : ""));
-    if (phrase) open.push(node.appendChild(element("ul")));
-  }
-  return top;
+function further({ count, parses = [] }, asked) {
+  if (parses.length < asked || count === String(parses.length)) return [];
+  if (asked === MAX_PARSES) return [element("p", "note", `These are the best ${MAX_PARSES}, which is as many as the service lists.`)];
+  return [button(Number(count) <= MAX_PARSES ? `Show all ${count}` : `Show the best ${MAX_PARSES}`, () => change({ all: "1" }))];
 }
 
-/** @param {number | undefined} logProb */
-function probability(logProb) {
-  if (logProb === undefined) return "";
-  return logProb > -700 ? `Probability ${Math.exp(logProb).toExponential(2)}` : `Log-probability ${logProb.toFixed(1)}`;
+/** @param {Sentence} sentence */
+function showParses({ words, parses = [], chart, log_prob: total }) {
+  const trees = parses.map(({ brackets }) => readTree(brackets, words));
+  const showChart = (/** @type {number} */ index) => {
+    const used = new Set(trees[index]?.filter(({ style }) => style !== "word").map(spanKey));
+    const fits = chart && words.length <= MAX_CHART_WORDS;
+    byId("chart").replaceChildren(...(fits ? [drawChart(words, chart, used)] : []));
+    const marks = used.size > 0 ? ` The phrases of parse ${index + 1} are marked.` : "";
+    const key = `A cell has what the grammar finds from its row's word to its column's.${marks}`;
+    byId("chart-note").textContent = fits ? key : `The chart is drawn for up to ${MAX_CHART_WORDS} words.`;
+  };
+  showChart(0);
+  const cards = parses.map(({ log_prob }, index) => {
+    for (const node of phrasesNotIn(trees[index], trees[0])) node.marked = true;
+    const odds = log_prob === undefined || total === undefined ? "" : `${probability(log_prob)}, or ${percent(Math.exp(log_prob - total))} of all`;
+    const inChart = button("Mark in the chart", () => {
+      showChart(index);
+      byId("chart").scrollIntoView({ block: "nearest" });
+    });
+    const title = element("h3", "", element("span", "number", String(index + 1)), element("span", "", odds), inChart);
+    return element("article", "card", title, figure(drawTree(trees[index]), `parse ${index + 1}`));
+  });
+  byId("parses").replaceChildren(...cards);
+  byId("parses-note").hidden = parses.length < 2;
 }
 
-/** @param {Parsed | undefined} parsed */
-function draw(parsed) {
-  const summary = [parsed?.count && `Parses: ${parsed.count}`, probability(parsed?.log_prob)].filter(Boolean).join(". ");
-  find("#verdict", HTMLElement).textContent = parsed?.error?.detail ?? parsed?.reason ?? summary;
-  const figures = element("div");
-  for (const parse of parsed?.parses ?? []) figures.append(element("p", probability(parse.log_prob)), drawTree(parse.brackets));
-  show("parses", parsed?.parses.length ? figures : undefined);
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<Shown>}
+ */
+export async function grammar(signal) {
+  const [rules, text] = [setting("rules"), setting("sentence")];
+  const k = setting("all") ? MAX_PARSES : FIRST_PARSES;
+  const chart = text.trim().split(/\s+/).length <= MAX_CHART_WORDS;
+  const call = { path: "v1/parse/grammar", body: { rules, text, sentences: "single", k, chart } };
+  const { sentences } = await ask(call, signal).catch((cause) => {
+    if (!signal.aborted) numberLines(cause.message);
+    throw cause;
+  });
+  const sentence = sentences.at(0);
+  byId("parsed").hidden = !sentence;
+  if (!sentence) return { summary: "Type a sentence." };
+  const fault = sentence.error ?? (sentence.reason ? { code: "no_parse", detail: sentence.reason } : undefined);
+  numberLines(fault?.detail);
+  byId("reason").replaceChildren(...(fault ? [faultNote(fault)] : []));
+  byId("chart-part").hidden = Boolean(sentence.error);
+  showParses(sentence);
+  byId("further").replaceChildren(...further(sentence, k));
+  return { summary: verdict(sentence), call };
 }
 
-const editor = find("#grammar", HTMLDetailsElement);
-
-const update = live(
-  async (signal) => {
-    const [rules, text] = [find("#rules", HTMLTextAreaElement).value, find("#sentence", HTMLInputElement).value];
-    const body = { rules, text, sentences: "single", k: TREES_SHOWN };
-    const reply = await (await send({ path: "v1/parse/grammar", body, signal })).json();
-    signal.throwIfAborted();
-    draw(reply.documents[0].sentences[0]);
-  },
-  (cause) => {
-    draw(undefined);
-    find("#verdict", HTMLElement).textContent = cause.message;
-  },
-);
-
-editor.addEventListener("input", update);
-editor.addEventListener("toggle", update);
+// A hundred trees are too many to draw again at each key.
+for (const id of ["rules", "sentence"]) byId(id).addEventListener("input", () => set("all", ""));

@@ -13,24 +13,46 @@ use super::problem::{Code, Problem};
 
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 10] = [
+const STYLE: &str = "text/css; charset=utf-8";
+
+macro_rules! asset {
+    ($media_type:expr, $name:literal) => {
+        (concat!("/assets/", $name), $media_type, include_str!($name))
+    };
+}
+
+const FILES: &[(&str, &str, &str)] = &[
     ("/", HTML, include_str!("playground.html")),
-    ("/assets/playground.css", "text/css; charset=utf-8", include_str!("playground.css")),
-    ("/assets/playground.js", SCRIPT, include_str!("playground.js")),
-    ("/assets/service.js", SCRIPT, include_str!("service.js")),
-    ("/assets/grammar.js", SCRIPT, include_str!("grammar.js")),
-    ("/assets/view.js", SCRIPT, include_str!("view.js")),
-    ("/assets/surprisal.js", SCRIPT, include_str!("surprisal.js")),
-    ("/assets/transitions.js", SCRIPT, include_str!("transitions.js")),
     ("/docs", HTML, include_str!("docs.html")),
-    ("/assets/docs.js", SCRIPT, include_str!("docs.js")),
+    asset!(STYLE, "playground.css"),
+    asset!(STYLE, "results.css"),
+    asset!(SCRIPT, "address.js"),
+    asset!(SCRIPT, "analysis.js"),
+    asset!(SCRIPT, "arcs.js"),
+    asset!(SCRIPT, "cards.js"),
+    asset!(SCRIPT, "chart.js"),
+    asset!(SCRIPT, "docs.js"),
+    asset!(SCRIPT, "editor.js"),
+    asset!(SCRIPT, "errors.js"),
+    asset!(SCRIPT, "figure.js"),
+    asset!(SCRIPT, "grammar.js"),
+    asset!(SCRIPT, "input.js"),
+    asset!(SCRIPT, "marks.js"),
+    asset!(SCRIPT, "models.js"),
+    asset!(SCRIPT, "phrases.js"),
+    asset!(SCRIPT, "playground.js"),
+    asset!(SCRIPT, "samples.js"),
+    asset!(SCRIPT, "search.js"),
+    asset!(SCRIPT, "service.js"),
+    asset!(SCRIPT, "transitions.js"),
+    asset!(SCRIPT, "view.js"),
 ];
 /// Even if a caller's text became markup, no script in it could run.
 const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'; frame-ancestors 'none'";
 
 pub fn routes() -> Router<Arc<App>> {
     let swagger = Router::new().route("/assets/swagger/{file}", get(swagger_file));
-    FILES.into_iter().fold(swagger, |routes, (path, media_type, contents)| {
+    FILES.iter().fold(swagger, |routes, &(path, media_type, contents)| {
         routes.route(
             path,
             get(async move || ([(CONTENT_TYPE, media_type), (CONTENT_SECURITY_POLICY, POLICY)], contents)),

@@ -2,34 +2,76 @@
 
 import { find } from "./view.js";
 
-const key = () => find("#key", HTMLInputElement).value.trim();
+/** @import {Analysed, Call, Fault} from "./types.js" */
+
+/** The service may still be on a sentence of a call that the page has withdrawn. */
+const TRIES_WHEN_BUSY = 15;
+
+export const key = () => find("#key", HTMLInputElement).value.trim();
 
 export class ServiceError extends Error {
   /**
-   * @param {number} status
-   * @param {string} detail
+   * @param {Fault} fault
+   * @param {string} [language] of the document at fault
    */
-  constructor(status, detail) {
+  constructor({ code, detail }, language) {
     super(detail);
-    this.status = status;
+    this.code = code;
+    this.language = language;
   }
 }
 
-/** @typedef {{path: string, body?: object, signal?: AbortSignal}} Call */
+/**
+ * @param {number} milliseconds
+ * @param {AbortSignal} [signal]
+ */
+export async function pause(milliseconds, signal) {
+  await new Promise((resume) => setTimeout(resume, milliseconds));
+  signal?.throwIfAborted();
+}
 
-/** @param {Call} call */
-export async function send({ path, body, signal }) {
-  const response = await fetch(path, {
-    method: body ? "POST" : "GET",
-    headers: { "Content-Type": "application/json", ...(key() && { Authorization: `Bearer ${key()}` }) },
-    body: body && JSON.stringify(body),
-    signal,
-  });
-  if (!response.ok) {
-    const problem = await response.json().catch(() => ({ detail: response.statusText }));
-    throw new ServiceError(response.status, problem.detail);
+/**
+ * @param {Call} call
+ * @param {AbortSignal} [signal]
+ */
+export async function send({ path, body }, signal) {
+  // No header can carry other characters.
+  if (/[^ -~]/.test(key())) throw new ServiceError({ code: "unauthorized", detail: "" });
+  const headers = { "Content-Type": "application/json", ...(key() && { Authorization: `Bearer ${key()}` }) };
+  const request = { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body), signal };
+  for (let tries = 1; ; tries++) {
+    const response = await fetch(path, request).catch((cause) => {
+      throw signal?.aborted ? cause : new ServiceError({ code: "unreachable", detail: cause.message });
+    });
+    if (response.ok) return response;
+    const problem = await response.json().catch(() => undefined);
+    if (response.status !== 429 || tries === TRIES_WHEN_BUSY) {
+      throw new ServiceError(problem?.detail ? problem : { code: "not_the_service", detail: `the server answered with status ${response.status}` });
+    }
+    await pause(1000 * (Number(response.headers.get("Retry-After")) || 1), signal);
   }
-  return response;
+}
+
+/** @type {Map<string, {body: string, analysed: Analysed}>} */
+const latest = new Map();
+
+/**
+ * The one document of a call's reply. Each route's latest is kept, so another view of it costs no call.
+ * @param {Call} call
+ * @param {AbortSignal} signal
+ * @returns {Promise<Analysed>}
+ */
+export async function ask(call, signal) {
+  const body = JSON.stringify(call.body);
+  let known = latest.get(call.path);
+  if (known?.body !== body) {
+    const [analysed] = (await (await send(call, signal)).json()).documents;
+    if (analysed.error) throw new ServiceError(analysed.error, analysed.language);
+    known = { body, analysed };
+    latest.set(call.path, known);
+  }
+  signal.throwIfAborted();
+  return known.analysed;
 }
 
 /**

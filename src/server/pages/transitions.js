@@ -1,87 +1,82 @@
 // Steps through the actions that build a sentence's tree: a transition model's own, or else the oracle's.
 
-import { send } from "./service.js";
-import { element, find, live } from "./view.js";
+import { set, setting } from "./address.js";
+import { basicArcs, drawArcs } from "./arcs.js";
+import { faultNote } from "./errors.js";
+import { figure } from "./figure.js";
+import { ask } from "./service.js";
+import { byId, element, find, percent, plain } from "./view.js";
 
-/** @typedef {{stack: number[], buffer: number[]}} State */
-/** @typedef {State & {action: string, head?: number, dependent?: number, deprel?: string, prob?: number}} Step */
-/** @typedef {State & {system: string, steps: Step[]}} Trace */
-/** @typedef {{text?: unknown, head?: unknown, deprel?: unknown}} Word */
-/** @typedef {{words: Word[], trace?: Trace}} Sentence */
+/** @import {Sentence, Step, Trace, Word} from "./types.js" */
 
-const panel = find("#transitions", HTMLDetailsElement);
 const chosen = find("#traced", HTMLSelectElement);
-const system = find("#system", HTMLSelectElement);
 const slider = find("#step", HTMLInputElement);
 
-/** @type {Sentence[]} */
-let sentences = [];
-/** @type {{trace: Trace, names: string[], ending: string} | undefined} */
+/** @type {{trace: Trace, words: Word[], ending: string} | undefined} */
 let shown;
 
-/** @param {Sentence[]} analysed */
-export function showTransitions(analysed) {
-  sentences = analysed.filter(({ words }) => words[0]?.head !== undefined);
-  panel.hidden = sentences.length === 0;
-  const label = (/** @type {Sentence} */ { words }) => words.slice(0, 5).map(({ text }) => text).join(" ");
-  const before = Math.max(0, Math.min(chosen.selectedIndex, sentences.length - 1));
-  chosen.replaceChildren(...sentences.map((sentence) => new Option(label(sentence))));
-  chosen.selectedIndex = before;
-  update();
+/**
+ * @param {Word[]} words
+ * @param {number} id
+ */
+const name = (words, id) => (id === 0 ? "ROOT" : plain(words[id - 1]));
+
+/**
+ * @param {Word[]} words
+ * @param {AbortSignal} signal
+ */
+async function askOracle(words, signal) {
+  const arcs = basicArcs(words);
+  const system = setting("system") === "pseudo_projective" ? { pseudo_projective: true } : { system: setting("system") };
+  const body = { heads: arcs.map(({ head }) => head), deprels: arcs.map(({ deprel }) => deprel), ...system };
+  return (await ask({ path: "v1/oracle", body }, signal)).sentences[0];
 }
 
-/** @param {AbortSignal} signal */
-async function load(signal) {
-  const sentence = sentences[chosen.selectedIndex];
-  if (!panel.open || !sentence) return;
-  const names = ["ROOT", ...sentence.words.map(({ text }) => String(text))];
-  find("#system-field", HTMLElement).hidden = Boolean(sentence.trace);
-  let [trace, ending] = [sentence.trace, "The tree is complete."];
-  if (!trace) {
-    const [heads, deprels] = [sentence.words.map(({ head }) => head), sentence.words.map(({ deprel }) => deprel)];
-    const lifts = system.value === "pseudo_projective";
-    const body = { heads, deprels, ...(lifts ? { pseudo_projective: true } : { system: system.value }) };
-    const { derivation, error } = (await (await send({ path: "v1/oracle", body, signal })).json()).documents[0].sentences[0];
-    if (error) throw new Error(error.detail);
-    const pairs = derivation.crossing.map((/** @type {number[]} */ pair) => pair.map((id) => `“${names[id]}”`).join(" and "));
-    if (!derivation.complete) ending = `The oracle sticks. The arcs to these words cross: ${pairs.join("; ")}.`;
-    trace = /** @type {Trace} */ (derivation.trace);
-  }
-  signal.throwIfAborted();
-  shown = { trace, names, ending };
-  slider.max = String(trace.steps.length);
-  slider.value = "0";
+/**
+ * @param {Sentence[]} sentences
+ * @param {AbortSignal} signal
+ */
+export async function showTransitions(sentences, signal) {
+  const index = Object.hasOwn(sentences, setting("traced")) ? Number(setting("traced")) || 0 : 0;
+  const label = (/** @type {Sentence} */ { words }) => words.slice(0, 5).map(plain).join(" ");
+  chosen.replaceChildren(...sentences.map((sentence, at) => new Option(`${at + 1}. ${label(sentence)}`, String(at))));
+  set("traced", String(index));
+  const sentence = sentences[index];
+  const { words } = sentence;
+  byId("system-field").hidden = Boolean(sentence.trace);
+  const { trace: own, derivation, error } = sentence.trace || sentence.error ? sentence : await askOracle(words, signal);
+  const trace = own ?? derivation?.trace;
+  const pairs = derivation?.crossing.map((pair) => pair.map((id) => `“${name(words, id)}”`).join(" and ")).join("; ");
+  const ending = derivation?.complete === false ? `The oracle sticks. The arcs to these words cross: ${pairs}.` : "The tree is complete.";
+  if (trace !== shown?.trace) slider.value = "0";
+  slider.max = String(trace?.steps.length ?? 0);
+  shown = trace && { trace, words, ending };
+  byId("configuration").hidden = !shown;
+  byId("built").replaceChildren(...(error ? [faultNote(error)] : []));
   draw();
 }
 
 function draw() {
-  const { trace, names = [], ending = "" } = shown ?? {};
-  const steps = trace?.steps ?? [];
+  if (!shown) return;
+  const { trace, words, ending } = shown;
   const at = slider.valueAsNumber;
-  const step = /** @type {Step | undefined} */ (steps[at]);
-  const arc = (/** @type {Step} */ { head = 0, dependent = 0, deprel }) => `${deprel}(${names[head]}, ${names[dependent]})`;
-  const chips = (/** @type {number[]} */ ids = []) =>
-    ids.map((id) => element("bdi", names[id], id === step?.head || id === step?.dependent ? "joined" : ""));
-  find("#stack", HTMLElement).replaceChildren(...chips((step ?? trace)?.stack));
-  find("#buffer", HTMLElement).replaceChildren(...chips((step ?? trace)?.buffer));
-  find("#arcs", HTMLElement).replaceChildren(...steps.slice(0, at).flatMap((made) => (made.deprel ? [element("bdi", arc(made))] : [])));
-  const details = step ? [step.action.replace("_", " "), step.deprel && arc(step), step.prob && `${(100 * step.prob).toFixed(1)}%`] : [];
-  find("#action", HTMLElement).textContent = step ? `${at + 1} of ${steps.length}: ${details.filter(Boolean).join(", ")}` : ending;
+  const step = trace.steps.at(at);
+  const chips = (/** @type {number[]} */ ids) =>
+    ids.map((id) => element("bdi", id === step?.head || id === step?.dependent ? "joined" : "", name(words, id)));
+  byId("stack").replaceChildren(...chips((step ?? trace).stack));
+  byId("buffer").replaceChildren(...chips((step ?? trace).buffer));
+  const arc = step?.deprel && `${step.deprel}(${name(words, step.head ?? 0)}, ${name(words, step.dependent ?? 0)})`;
+  const details = [step?.action.replace("_", " "), arc, percent(step?.prob)].filter(Boolean).join(", ");
+  byId("action").textContent = step ? `${at + 1} of ${trace.steps.length}: ${details}` : ending;
+  const made = (/** @type {Step} */ { head = 0, dependent, deprel = "" }, /** @type {number} */ index) =>
+    dependent ? [{ head, dependent, deprel, marked: index === at - 1 }] : [];
+  byId("built").replaceChildren(figure(drawArcs(words, trace.steps.slice(0, at).flatMap(made)), "arcs so far"));
 }
 
-const update = live(load, (cause) => {
-  shown = undefined;
-  draw();
-  find("#action", HTMLElement).textContent = cause.message;
-});
-
-for (const [button, steps] of Object.entries({ "#back": -1, "#forward": 1 })) {
-  find(button, HTMLButtonElement).addEventListener("click", () => {
+for (const [id, steps] of Object.entries({ back: -1, forward: 1 })) {
+  byId(id).addEventListener("click", () => {
     slider.stepUp(steps);
     draw();
   });
 }
 slider.addEventListener("input", draw);
-panel.addEventListener("toggle", update);
-chosen.addEventListener("input", update);
-system.addEventListener("input", update);
