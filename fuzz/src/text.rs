@@ -1,19 +1,25 @@
-//! Each kind of input to `treeline parse`, through a tiny model.
+//! Each kind of input to `treeline parse`, in each markup.
 #![no_main]
 
 use std::sync::{Arc, LazyLock};
 
-use treeline::engine::{Analyser, BlockReader, Content, Input, Job, WorkerPool, Options, predict};
+use treeline::engine::{
+    BlockReader, Content, Input, Job, Options, RecordFields, TextOptions, WorkerPool, predict,
+};
 use treeline::format::{brackets, conllu};
-use treeline::model::Model;
-use treeline::nn::Tensors;
+use treeline::markup::{Markup, Newlines};
 
-static JOB: LazyLock<Arc<Job>> = LazyLock::new(|| {
-    let file = include_bytes!("../../tests/fixtures/version-1/neural.model");
-    let (tensors, card) = Tensors::open_stored(&file.to_vec().into()).unwrap();
-    let model = Arc::new(Model::from_tensors(&tensors, card, None).unwrap());
-    let options = Options { abbreviations: vec!["e.g".into()], ..Options::default() };
-    Job::new(Analyser { name: String::new(), model, grammar: None }, options).unwrap()
+const TERMS: &str =
+    r#"[{"text": "a b", "label": "X", "one_token": true}, {"regex": "[0-9]+-?", "upos": "NUM"}]"#;
+
+static JOBS: LazyLock<[(Newlines, Arc<Job>); 2]> = LazyLock::new(|| {
+    [Newlines::Space, Newlines::Auto].map(|newlines| {
+        let terms = serde_json::from_str(TERMS).unwrap();
+        let text =
+            TextOptions { newlines, terms, abbreviations: vec!["e.g".into()], ..TextOptions::default() };
+        let options = Options { model: Some("en".into()), text, ..Options::default() };
+        (newlines, Job::new(&treeline::engine::Registry::embedded(), options).unwrap())
+    })
 });
 
 fn printing(text: &str) -> impl Iterator<Item = char> {
@@ -21,18 +27,21 @@ fn printing(text: &str) -> impl Iterator<Item = char> {
 }
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    for input in [Input::Text, Input::Tokens, Input::Conllu, Input::Jsonl] {
-        let mut reader = BlockReader::new(file, input, &JOB, None);
+    let plain = [Input::Text, Input::Tokens, Input::Conllu, Input::Jsonl].map(|input| (input, Markup::Plain));
+    let kinds = plain.into_iter().chain([Markup::Markdown, Markup::Html].map(|markup| (Input::Text, markup)));
+    let fields = RecordFields::default();
+    for ((input, markup), (newlines, job)) in kinds.flat_map(|kind| JOBS.iter().map(move |job| (kind, job))) {
+        let mut reader = BlockReader::new(file, input, job, &fields, None).or_markup(markup);
         for source in std::iter::from_fn(|| reader.next_block(drop).ok().flatten()).flatten() {
             let text = source.content.text();
-            let given = matches!(source.content, Content::Sentences(_));
+            let is_given = matches!(source.content, Content::Sentences(_));
             let sentences =
-                predict(&WorkerPool::inline(), &JOB, source.content).expect("what was read can be analysed");
-            let tokens = sentences.iter().flat_map(|sentence| sentence.tokens());
-            assert!(
-                given || tokens.flat_map(|token| printing(token.form)).eq(printing(&text)),
-                "a character was lost"
-            );
+                predict(&WorkerPool::inline(), job, source.content).expect("what was read can be analysed");
+            let slices = sentences
+                .iter()
+                .flat_map(|sentence| sentence.tokens().map(|token| &sentence.text[token.span]));
+            let keeps_all = !is_given && markup == Markup::Plain && *newlines == Newlines::Space;
+            assert!(slices.flat_map(printing).eq(printing(&text)) || !keeps_all, "a character was lost");
             for sentence in &sentences {
                 let mut written = String::new();
                 conllu::write(&mut written, sentence, 1);

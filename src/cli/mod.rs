@@ -36,7 +36,7 @@ enum Command {
     /// Run the HTTP service
     Serve(serve::Arguments),
     /// Analyse files or standard input
-    Parse(parse::Arguments),
+    Parse(Box<parse::Arguments>),
     /// Say how probable sentences or trees are
     Score(score::Arguments),
     /// Sample sentences from a grammar
@@ -100,7 +100,7 @@ struct Engine {
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(arguments) => serve::run(arguments),
-        Command::Parse(arguments) => parse::run(arguments),
+        Command::Parse(arguments) => parse::run(*arguments),
         Command::Score(arguments) => score::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Upgrade(arguments) => upgrade::run(arguments),

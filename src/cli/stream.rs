@@ -18,6 +18,7 @@ use crate::engine::{
     BlockReader, Input, Job, RecordFields, SentenceMode, Source, TextOptions, WorkerPool, analyze_stream,
 };
 use crate::format::{self, Failure, FileError, Output};
+use crate::markup::Markup;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -140,7 +141,8 @@ impl Inputs {
     ) -> Result<()> {
         let id = named.then(|| path.display().to_string());
         let mut reader =
-            BlockReader::new(report.bar.wrap_read(format::open(path)?), self.input, job, &self.fields, id);
+            BlockReader::new(report.bar.wrap_read(format::open(path)?), self.input, job, &self.fields, id)
+                .or_markup(Markup::of_file(path));
         let in_file = |cause| FileError::Read(path.into(), cause);
         while let Some(block) = reader.next_block(|cause| report.fault(in_file(cause))).map_err(in_file)? {
             block_on(blocks.send(Ok(block)))?;

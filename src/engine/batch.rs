@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt};
 
+use super::segmented::{Segmented, impose_terms};
 use super::{EngineError, Job, Pipeline, WorkerPool};
-use crate::doc::{Metadata, NO_SPACE_AFTER, Part, Place, Sentence, Span, Word};
+use crate::doc::{Block, Metadata, Part, Place, Sentence, Word};
 use crate::format::is_separator;
-use crate::model::segmenter::{Boundary, Cut, Units};
+use crate::model::segmenter::Breaks;
 use crate::stage::{Cost, Size};
 
 /// In words of ordinary text.
@@ -18,17 +19,12 @@ const BATCH_WORDS: usize = 180;
 const MAX_BATCH_TIME: usize = 16 * BATCH_TIME;
 const BATCH_OUTPUT: usize = 1 << 20;
 
-pub(super) struct Segmented {
-    pub pipeline: Arc<Pipeline>,
-    pub units: Units,
-    pub boundaries: Vec<Boundary>,
-}
-
 /// Words take far more memory than units, so a sentence is built only when its turn comes.
 pub(super) struct Pending {
     /// Its offset in its source.
     start: usize,
     new_paragraph: bool,
+    block: Option<Block>,
     words: Words,
 }
 
@@ -38,12 +34,24 @@ enum Words {
 }
 
 impl Pending {
-    pub fn found(start: usize, units: Range<usize>, new_paragraph: bool) -> Self {
-        Self { start, new_paragraph, words: Words::Found(units.start as u32..units.end as u32) }
+    pub fn found(start: usize, units: Range<usize>, new_paragraph: bool, block: Option<Block>) -> Self {
+        Self { start, new_paragraph, block, words: Words::Found(units.start as u32..units.end as u32) }
     }
 
     pub fn given(start: usize, sentence: Sentence) -> Self {
-        Self { start, new_paragraph: sentence.starts_paragraph(), words: Words::Given(Box::new(sentence)) }
+        Self {
+            start,
+            new_paragraph: sentence.starts_paragraph(),
+            block: None,
+            words: Words::Given(Box::new(sentence)),
+        }
+    }
+
+    fn size(&self, segmented: &Segmented) -> Size {
+        match &self.words {
+            Words::Given(sentence) => Size::of(sentence),
+            Words::Found(units) => segmented.size(units.start as usize..units.end as usize),
+        }
     }
 }
 
@@ -86,7 +94,7 @@ impl Batch {
 
     pub fn sizes(&self) -> impl Iterator<Item = Size> {
         self.parts.iter().flat_map(|PendingPart { part, segmented, .. }| {
-            part.sentences.iter().filter_map(|pending| Some(segmented.as_ref()?.size(pending)))
+            part.sentences.iter().filter_map(|pending| Some(pending.size(segmented.as_ref()?)))
         })
     }
 
@@ -120,6 +128,10 @@ impl Batch {
             }
         }
         groups.into_iter().for_each(|(pipeline, sentences)| pipeline.run(sentences));
+        if !self.job.text.terms.is_empty() {
+            let sentences = built.iter_mut().flat_map(|(part, _)| &mut part.sentences);
+            sentences.for_each(|sentence| impose_terms(&self.job, sentence));
+        }
         built.into_iter().map(|(part, _)| part).collect()
     }
 }
@@ -128,74 +140,29 @@ impl PendingPart {
     fn build(self, job: &Job) -> (Part, Option<Arc<Pipeline>>) {
         let Part { metadata, text, sentences, place, closes } = self.part;
         let mut paragraph = place.paragraph;
-        let build = |(number, Pending { start, new_paragraph, words })| {
+        let build = |(number, Pending { start, new_paragraph, block, words })| {
             let mut sentence = match words {
                 Words::Given(sentence) => *sentence,
                 Words::Found(units) => {
-                    let mut sentence = self.segmented.as_ref()?.sentence(units)?;
+                    let mut sentence = self
+                        .segmented
+                        .as_ref()?
+                        .sentence(&job.text, units.start as usize..units.end as usize)?;
                     sentence.comments.extend((number == 0).then(|| newdoc_comment(metadata.id.as_deref())));
-                    sentence.comments.extend(new_paragraph.then(|| "# newpar".into()));
+                    let is_running_text = job.text.breaks() == Breaks::BlankLines;
+                    sentence.comments.extend((new_paragraph && is_running_text).then(|| "# newpar".into()));
                     sentence
                 }
             };
             paragraph += usize::from(new_paragraph && number > 0);
             sentence.constraints.extend(job.constraints.take(place.documents, number));
-            Some(Sentence { start: place.offset + start, paragraph, ..sentence })
+            Some(Sentence { start: place.offset + start, paragraph, block, ..sentence })
         };
         let sentences = (place.sentences_in_document..).zip(sentences).filter_map(build).collect();
-        (Part { metadata, text, sentences, place, closes }, self.segmented.map(|own| own.pipeline.clone()))
-    }
-}
-
-impl Segmented {
-    fn text(&self, units: &Range<usize>) -> &str {
-        &self.units.text[self.units.list[units.start].span().start..self.units.list[units.end - 1].span().end]
-    }
-
-    /// Given tokens stay as they are.
-    fn own_words(&self, units: &Range<usize>) -> Option<Vec<Span>> {
-        let given = self.units.list[units.clone()].iter().all(|unit| unit.given_cut.is_some());
-        (!given).then(|| self.pipeline.tokenize(self.text(units)))?
-    }
-
-    fn size(&self, pending: &Pending) -> Size {
-        let units = match &pending.words {
-            Words::Given(sentence) => return Size::of(sentence),
-            Words::Found(units) => units.start as usize..units.end as usize,
-        };
-        let words_of = |boundary: &Boundary| match boundary.cut {
-            Cut::Nothing => 0,
-            Cut::Word => 1,
-            Cut::MultiwordToken => 2,
-        };
-        let found = || self.boundaries[units.clone()].iter().map(words_of).sum();
-        let words = self.own_words(&units).map_or_else(found, |words| words.len());
-        Size { words, bytes: self.text(&units).len(), ..Size::default() }
-    }
-
-    fn sentence(&self, units: Range<u32>) -> Option<Sentence> {
-        let units = units.start as usize..units.end as usize;
-        let Some(spans) = self.own_words(&units) else {
-            return Some(self.pipeline.model.segmenter.as_ref()?.sentence(
-                &self.units,
-                &self.boundaries,
-                units,
-            ));
-        };
-        let text = self.text(&units);
-        let word = |span: Span| {
-            let touches = text[span.end..].starts_with(|next: char| !next.is_whitespace());
-            Word {
-                misc: touches.then(|| NO_SPACE_AFTER.into()),
-                span: span.clone(),
-                ..Word::new(&text[span])
-            }
-        };
-        Some(Sentence {
-            text: text.into(),
-            words: spans.into_iter().map(word).collect(),
-            ..Sentence::default()
-        })
+        (
+            Part { metadata, text, sentences, place, closes },
+            self.segmented.map(|own| own.group.pipeline.clone()),
+        )
     }
 }
 
@@ -246,9 +213,9 @@ impl Batcher {
         }
         let Batch { job, parts, words, cost } = &mut self.batch;
         let Some(PendingPart { part, segmented: Some(segmented), .. }) = parts.last_mut() else { return };
-        let mut size = segmented.size(&sentence);
+        let mut size = sentence.size(segmented);
         size.constraints += job.constraints.on_trees(self.numbers[0], self.numbers[1]);
-        *cost = *cost + segmented.pipeline.cost(size);
+        *cost = *cost + segmented.group.pipeline.cost(size);
         *words += size.words;
         self.numbers[1] += 1;
         part.sentences.push(sentence);

@@ -1,18 +1,21 @@
 //! A caller's options, checked, and the pipeline that each of their documents gets.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::constraints::Constraints;
 use super::registry::{AUTO, language_code};
 use super::text_options::TextSettings;
 use super::{DEFAULT_MODEL, EngineError, Options, Pipeline, Registry, Source};
-use crate::doc::{OffsetUnit, SentenceError, Text};
+use crate::doc::{Layer, OffsetUnit, SentenceError, Text};
 use crate::model::{Model, detector};
 
 pub struct Job {
     models: Registry,
     pub(super) options: Options,
     pub(super) text: TextSettings,
+    /// Whether entities are asked for and terms give some, which they do whatever the model has.
+    pub(super) labels_entities: bool,
     pub(super) constraints: Constraints,
     /// That of every document that names no model or language, unless languages are detected.
     named: Option<Arc<Pipeline>>,
@@ -53,8 +56,19 @@ impl Job {
         mut options: Options,
     ) -> Result<Arc<Self>, EngineError> {
         let constraints = Constraints::new(options.constraints.take().unwrap_or_default())?;
-        let text = options.text.settings()?;
-        let mut job = Self { models, options, text, constraints, named: None, pipelines: Mutex::default() };
+        let text = options.text.settings(models.may_load)?;
+        let layers = options.layers.as_ref().unwrap_or(&options.default_layers.wanted);
+        let labels_entities =
+            layers.contains(&Layer::Entities) && text.terms.iter().any(|terms| terms.has_labels());
+        let mut job = Self {
+            models,
+            options,
+            text,
+            labels_entities,
+            constraints,
+            named: None,
+            pipelines: Mutex::default(),
+        };
         job.named = model.map(|model| job.pipeline(model)).transpose()?;
         Ok(Arc::new(job))
     }
@@ -68,7 +82,15 @@ impl Job {
         if let Some(known) = pipelines.iter().find(|pipeline| Arc::ptr_eq(&pipeline.model, &model)) {
             return Ok(known.clone());
         }
-        let pipeline = Arc::new(Pipeline::new(model, &self.options)?);
+        let mut options = Cow::Borrowed(&self.options);
+        if self.labels_entities && !model.layers().contains(&Layer::Entities) {
+            options
+                .to_mut()
+                .layers
+                .iter_mut()
+                .for_each(|layers| layers.retain(|&layer| layer != Layer::Entities));
+        }
+        let pipeline = Arc::new(Pipeline::new(model, &options)?);
         self.constraints.check(&pipeline)?;
         pipelines.push(pipeline.clone());
         Ok(pipeline)

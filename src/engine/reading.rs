@@ -4,11 +4,12 @@ use std::io::Read;
 
 use serde::Deserialize;
 
+use super::group::late_sentence_start;
 use super::job::Choice;
-use super::prepared::late_sentence_start;
 use super::{Content, Job, RecordFields, SentenceMode, Source, with_written_tree};
 use crate::doc::Sentence;
 use crate::format::{Lines, ReadError, brackets, conllu};
+use crate::markup::{Markup, MarkupReader, Prose};
 
 /// A block ends at the first natural boundary after this, or sooner if the input pauses.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -19,7 +20,7 @@ const UNDIVIDED_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Input {
-    /// Running text. A blank line always ends a sentence, and a single line break is a space
+    /// Running text, plain or with markup. A blank line always ends a sentence
     Text,
     /// A raw sentence on each line
     Lines,
@@ -54,6 +55,7 @@ pub struct BlockReader<'a, R> {
     id: Option<String>,
     /// The document's pipeline, once its language is known.
     choice: Option<Choice>,
+    markup: Option<MarkupReader>,
     /// Text that was read, and belongs to the next block.
     carried: String,
     /// The bytes of the current line that follow the last tree.
@@ -72,11 +74,17 @@ impl<'a, R: Read> BlockReader<'a, R> {
             fields,
             id,
             choice: None,
+            markup: job.text.markup.and_then(MarkupReader::new),
             carried: String::new(),
             unread: 0,
             mid_paragraph: false,
             ended: false,
         }
+    }
+
+    /// Sets the markup, unless the job names one.
+    pub fn or_markup(self, markup: Markup) -> Self {
+        Self { markup: MarkupReader::new(self.job.text.markup.unwrap_or(markup)), ..self }
     }
 
     /// A bad JSON record goes to `skip`, and reading goes on. After any other error it cannot.
@@ -87,7 +95,14 @@ impl<'a, R: Read> BlockReader<'a, R> {
         let mid_paragraph = self.mid_paragraph;
         let content = match self.input {
             Input::Jsonl => return self.records(skip).map(Some),
-            Input::Text | Input::Lines => Content::Text(self.text()?),
+            Input::Text | Input::Lines => match self.markup.take() {
+                Some(mut reader) => {
+                    let prose = self.prose(&mut reader)?;
+                    self.markup = Some(reader);
+                    Content::Prose(Box::new(prose))
+                }
+                None => Content::Text(self.text()?),
+            },
             Input::Tokens => {
                 let words = |line: &str| line.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
                 Content::Tokens(
@@ -120,10 +135,11 @@ impl<'a, R: Read> BlockReader<'a, R> {
             let at_boundary = divisible && (by_line || self.lines.line().trim().is_empty());
             // White space alone does not tell the language.
             if at_boundary && self.is_full(text.len()) && (self.choice.is_some() || !text.trim().is_empty()) {
+                self.mid_paragraph = !self.lines.line().trim().is_empty();
                 return Ok(text);
             } else if divisible && text.len() > PARAGRAPH_BYTES {
                 let start = match self.choose(&Source::whole(None, Content::Text(text.clone()))) {
-                    Some(Choice::Analysed(pipeline)) => late_sentence_start(self.job, &pipeline, &text),
+                    Some(Choice::Analysed(pipeline)) => late_sentence_start(&self.job.text, pipeline, &text),
                     _ => text.len(),
                 };
                 self.carried = text.split_off(start);
@@ -135,6 +151,29 @@ impl<'a, R: Read> BlockReader<'a, R> {
         }
         self.ended = true;
         Ok(text)
+    }
+
+    fn prose(&mut self, reader: &mut MarkupReader) -> Result<Prose, ReadError> {
+        let divisible = self.job.text.sentences != Some(SentenceMode::Single);
+        let mut next_try = 0;
+        while self.lines.advance()? {
+            self.carried.push_str(self.lines.line());
+            let bytes = self.carried.len();
+            if divisible && bytes >= next_try && self.is_full(bytes) {
+                if let Some(prose) = reader
+                    .take_complete(&mut self.carried)
+                    .map_err(|cause| self.lines.error(cause.to_string()))?
+                {
+                    return Ok(prose);
+                }
+                // A huge block is not read again for each line.
+                next_try = if bytes < BLOCK_BYTES { 0 } else { bytes + bytes / 2 };
+            } else if bytes > UNDIVIDED_BYTES {
+                return Err(self.lines.error("a single sentence or block is longer than 1 GiB"));
+            }
+        }
+        self.ended = true;
+        reader.finish(std::mem::take(&mut self.carried)).map_err(|cause| self.lines.error(cause.to_string()))
     }
 
     fn sentences(&mut self) -> Result<Vec<Sentence>, ReadError> {
@@ -167,7 +206,10 @@ impl<'a, R: Read> BlockReader<'a, R> {
             match self.lines.advance() {
                 Ok(true) if self.lines.record().is_empty() => {}
                 Ok(true) => match self.fields.read(self.lines.record()) {
-                    Ok(source) => sources.push(source),
+                    Ok(mut source) => match source.content.read_markup(self.job.text.markup) {
+                        Ok(()) => sources.push(source),
+                        Err(cause) => skip(self.lines.error(cause.to_string())),
+                    },
                     Err(cause) => skip(self.lines.error(cause)),
                 },
                 Ok(false) => self.ended = true,

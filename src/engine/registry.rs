@@ -25,7 +25,7 @@ const GRAMMARS: &[(&str, &[u8])] = &[
 #[derive(Clone)]
 pub struct Registry {
     files: Arc<BTreeMap<String, Arc<ModelFile>>>,
-    may_load: bool,
+    pub(super) may_load: bool,
 }
 
 impl Registry {

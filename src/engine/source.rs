@@ -4,9 +4,12 @@ use std::borrow::Cow;
 
 use super::job::Choice;
 use crate::doc::{Sentence, Tree};
+use crate::markup::{Markup, MarkupReader, Prose, TooDeep};
 
 pub enum Content {
     Text(String),
+    /// Text whose markup has been read.
+    Prose(Box<Prose>),
     Tokens(Vec<Vec<String>>),
     /// As read from CoNLL-U or trees. What the job does not predict stays.
     Sentences(Vec<Sentence>),
@@ -17,8 +20,17 @@ impl Content {
     pub fn text(&self) -> String {
         match self {
             Self::Text(text) => text.clone(),
+            Self::Prose(prose) => prose.map.source.clone(),
             _ => self.pieces().collect::<Vec<_>>().join(" "),
         }
+    }
+
+    /// Plain text stays as it is, since how its lines join depends on its language.
+    pub(super) fn read_markup(&mut self, markup: Option<Markup>) -> Result<(), TooDeep> {
+        if let (Self::Text(text), Some(mut reader)) = (&mut *self, markup.and_then(MarkupReader::new)) {
+            *self = Self::Prose(Box::new(reader.finish(std::mem::take(text))?));
+        }
+        Ok(())
     }
 
     /// Python counts four control characters as white space, and spaCy refuses a word made of them.
@@ -48,6 +60,12 @@ impl Content {
     fn pieces(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         match self {
             Self::Text(text) => Box::new(std::iter::once(text.as_str())),
+            Self::Prose(prose) => {
+                // Code is in no language.
+                let starts = std::iter::once(0).chain(prose.code.iter().map(|code| code.end));
+                let ends = prose.code.iter().map(|code| code.start).chain([prose.text.len()]);
+                Box::new(starts.zip(ends).map(|(start, end)| &prose.text[start..end]))
+            }
             Self::Tokens(sentences) => Box::new(sentences.iter().flatten().map(String::as_str)),
             Self::Sentences(sentences) => Box::new(sentences.iter().map(|sentence| sentence.text.as_str())),
         }

@@ -1,9 +1,13 @@
 //! The service's settings. Each is a flag and a `TREELINE_*` variable.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::HeaderValue;
+
+use crate::engine::TextOptions;
+use crate::model::segmenter::Terms;
 
 #[derive(Clone, clap::Args)]
 pub struct Address {
@@ -25,6 +29,9 @@ pub struct Settings {
     /// The language of requests that name no model or language: an ISO 639-1 code, or auto to detect it
     #[arg(long, env = "TREELINE_LANGUAGE", value_name = "CODE", default_value = "auto")]
     pub language: String,
+    /// A file of terms for every analysis: a JSON object on each line, with `text` or `regex`
+    #[arg(long, env = "TREELINE_TERMS", value_name = "FILE", value_parser = TextOptions::read_terms)]
+    pub terms: Option<Arc<Terms>>,
     /// Bearer keys, separated by commas. With none, anyone who reaches the port may call
     #[arg(long, env = "TREELINE_API_KEYS", value_name = "KEYS", value_delimiter = ',', value_parser = key, hide_env_values = true)]
     pub api_keys: Vec<String>,

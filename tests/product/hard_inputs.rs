@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use treeline::doc::{check_tree, is_projective};
 use treeline::format::brackets;
 
-use crate::support::{PLAIN, Server, column, list};
+use crate::support::{PLAIN, Server, column, list, shipped_models};
 
 fn heads(sentence: &Value) -> Vec<usize> {
     column(&sentence["words"], "head").iter().map(|head| head.parse().unwrap()).collect()
@@ -149,6 +149,92 @@ fn sentences_end_where_a_reader_would_end_them() {
         [column(&found[0]["words"], "text"), column(&found[1]["words"], "text")],
         [&tokens[..5], &tokens[5..]]
     );
+}
+
+/// Each case has `|` where a sentence ends, in place of a space or before a line break.
+fn assert_sentences(server: &Server, model: &str, cases: &[&str]) {
+    let space = if matches!(model, "ja" | "zh") { "" } else { " " };
+    for case in cases {
+        let text = case.replace("|\n", "\n").replace('|', space);
+        let sentences = server.analyze(json!({"text": text, "model": model, "layers": ["tokens"]}));
+        assert_eq!(column(&sentences, "text"), case.split('|').map(str::trim).collect::<Vec<_>>());
+    }
+}
+
+fn words(server: &Server, model: &str, text: &str) -> Vec<String> {
+    let sentences = server.analyze(json!({"text": text, "model": model, "layers": ["tokens"]}));
+    list(&sentences).iter().flat_map(|sentence| column(&sentence["words"], "text")).collect()
+}
+
+#[test]
+fn line_breaks_end_headings_items_and_rows_but_not_wrapped_prose() {
+    let server = Server::start(&["--models", &shipped_models()]);
+    let cases = [
+        "Hi Sam,|\nThanks for the file.|\nBest regards,|\nAnna Lind|\nHead of Sales|\nanna@example.com",
+        "Shopping list|\neggs|\nmilk|\nbrown bread",
+        "Name   Age|\nAnna   31|\nBen    45",
+        "Title|\n=====|\nSome text here.",
+        "1. Wash the rice and leave it to\n   drain|\n2. Boil the water|\n• serve",
+        "Quarterly Results|\nSales rose in the north and fell in the south, where the weather\nwas bad.|Costs held.",
+        "The talk was given by Satya\nNadella in Seattle.",
+        "The old bridge over the river was rebuilt after the floods of\n1999.|Since then it has stood firm.",
+    ];
+    assert_sentences(&server, "en", &cases);
+    assert_sentences(&server, "fr", &["Introduction|\nLe pont est fermé."]);
+    assert_sentences(&server, "ja", &["買い物リスト|\n卵を買う|\n牛乳を買う"]);
+}
+
+#[test]
+fn marks_and_abbreviations_end_sentences_as_the_language_has_it() {
+    let server = Server::start(&["--models", &shipped_models()]);
+    let english = [
+        "She moved to Birch Ave.|Nobody followed her.",
+        "The firm is now Tolson Inc.|Staff were told on Friday.",
+        "It starts at 9 a.m. Monday in the hall.",
+        "He works for the U.S. Navy in Maine.",
+        "He grew up in the U.S.|Winters were cold there.",
+        "The book is by J. R. Hartley and sells well.",
+        "We lay in the sun.|Gulls circled above.",
+        "Ask Prof. Lind about Fig. 3 today.",
+        "\"Where is it?\" Captain Hale demanded.",
+        "\"Help!\"|Anna ran to the door.",
+        "If the list is empty, this call will return None and stop the loop.",
+    ];
+    assert_sentences(&server, "en", &english);
+    assert_sentences(&server, "fr", &["Voir p. 12 et fig. 3.", "Il a dit : « Bonjour. »|Puis il est parti."]);
+    assert_sentences(&server, "pt", &["O Dr. Silva mora na Av. Paulista."]);
+    assert_sentences(&server, "ja", &["「おはよう。」と彼は言った。", "えっ？|本当？|すごい！"]);
+    assert_sentences(&server, "zh", &["真的吗？|太好了！", "他写了《你是谁？》这首歌。"]);
+}
+
+#[test]
+fn addresses_dates_and_emoji_are_one_token_in_every_language() {
+    let server = Server::start(&["--models", &shipped_models()]);
+    let tokens = "https://a-b.example/c_(d)?e=1 a-b.example.org jo.a-b@example.com ~/a-b/c.rs 1.2.0-rc.1 2031-11-05 👩‍🚀";
+    let frames = [
+        ("en", "See (", "), please."),
+        ("fr", "Voir ", "."),
+        ("ja", "これは", "です。"),
+        ("zh", "请看", "，谢谢。"),
+    ];
+    for (model, before, after) in frames {
+        for token in tokens.split(' ') {
+            let words = words(&server, model, &[before, token, after].concat());
+            assert!(words.iter().any(|word| word == token), "{words:?}");
+        }
+    }
+}
+
+#[test]
+fn clitics_are_words() {
+    let server = Server::start(&["--models", &shipped_models()]);
+    for (model, text, expected) in [
+        ("en", "He couldn't've known, and we’d’ve left.", "He could n't 've known , and we ’d ’ve left ."),
+        ("pt", "Ela comprou-as e vende-se o guarda-chuva.", "Ela comprou as e vende se o guarda-chuva ."),
+        ("fr", "Donne-le-moi, ce rendez-vous.", "Donne -le -moi , ce rendez-vous ."),
+    ] {
+        assert_eq!(words(&server, model, text).join(" "), expected);
+    }
 }
 
 #[test]

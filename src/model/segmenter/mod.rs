@@ -1,17 +1,30 @@
 //! Finds tokens and sentences. Text is cut into units, which are never split; a small network then says
 //! what ends after each. It sees only a fixed distance, so any stretch of units can be judged on its own.
+//! What must not depend on the network's luck is settled by rule: tokens before it runs, and ends after.
 
+mod abbreviations;
+mod addresses;
+mod conventions;
+mod ends;
 mod multiword;
+mod prose;
 mod sentences;
+mod stops;
+mod terms;
+mod tokens;
 mod units;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use abbreviations::Abbreviations;
+pub use conventions::Conventions;
+pub use ends::{Ends, adjust_ends};
 pub use multiword::Expansions;
 pub use sentences::{LONGEST_FOUND, PIECE, find_sentences};
 use serde::{Deserialize, Serialize};
-pub use units::{Abbreviations, Breaks, Gap, Unit, Units};
+pub use terms::{Term, TermError, TermMatch, Terms};
+pub use units::{Breaks, Gap, Unit, Units};
 
 use super::vocabulary::{Pieces, Vocabulary};
 use crate::doc::{MultiwordToken, NO_SPACE_AFTER, Sentence, Word};
@@ -81,6 +94,11 @@ impl Segmenter {
     pub fn load(tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
         let network = Network::load(tensors, pieces)?;
         Ok(Self { weights: Weights::load(&network.layout, tensors)?, network })
+    }
+
+    /// Whether the word is a common one in the model's language.
+    pub fn knows(&self, word: &str) -> bool {
+        self.network.vocabulary.knows(word)
     }
 
     /// Stretches that cover `range`, each with the units that are seen to judge it.

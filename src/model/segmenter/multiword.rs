@@ -64,10 +64,29 @@ impl Expansions {
         Some(vec![first.into(), second.into()])
     }
 
+    fn lookup(&self, token: &str) -> Option<Vec<Text>> {
+        self.tokens.get(token).cloned().or_else(|| self.at_hyphen(token)).or_else(|| self.by_affix(token))
+    }
+
+    /// For a clitic that the treebank writes without its hyphen, as in Portuguese `conheço-as`.
+    fn at_hyphen(&self, token: &str) -> Option<Vec<Text>> {
+        let (host, clitic) = token.rsplit_once('-')?;
+        let drops_hyphen =
+            |(token, words): (&Text, &Vec<Text>)| token.contains('-') && words.join("-") == token;
+        (clitic.chars().all(char::is_alphabetic) && self.tokens.iter().any(drops_hyphen))
+            .then(|| vec![host.into(), clitic.into()])
+    }
+
     /// The token's words. Where they spell it, they are slices of it, whatever its case and quotes.
     pub fn expand(&self, token: &str) -> Option<Vec<Text>> {
         let folded = fold(token);
-        let mut words = self.tokens.get(&folded).cloned().or_else(|| self.by_affix(&folded))?;
+        let mut words = self.lookup(&folded)?;
+        // `shouldn't've`
+        if matches!(&words[..], [host, clitic] if host.contains('\'') && clitic.starts_with('\'') && clitic != "'s")
+            && let Some(inner) = self.lookup(&words[0])
+        {
+            words.splice(..1, inner);
+        }
         if words.len() < 2 || words.iter().any(|word| word.is_empty()) {
             return None;
         }

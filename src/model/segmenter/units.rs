@@ -1,11 +1,11 @@
 //! Cuts text into units: runs of letters or digits, and single characters of other kinds.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Cut;
+use super::{Abbreviations, Cut};
+use crate::interrupt;
 use crate::model::Size;
 use crate::model::vocabulary::{Passage, Position, is_invisible};
 
@@ -26,19 +26,49 @@ pub enum Breaks {
     Never,
 }
 
+/// What is known, before the network is asked, of a sentence's end after a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Prior {
+    None,
+    Never,
+    /// With the log-odds that the layout gives.
+    LineEnd(i8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Ordinary,
+    /// One that the caller listed, with its full stop.
+    Abbreviation,
+    Code,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Unit {
-    start: u32,
+    pub(super) start: u32,
     end: u32,
     pub gap: Gap,
     /// Set where the caller has decided, and the network is not asked.
     pub given_cut: Option<Cut>,
     /// A web or mail address can be longer than the network sees, so its units are told.
     in_address: bool,
-    is_abbreviation: bool,
+    pub(super) kind: Kind,
+    pub(super) prior: Prior,
 }
 
 impl Unit {
+    pub(super) fn new(span: Range<usize>) -> Self {
+        Self {
+            start: span.start as u32,
+            end: span.end as u32,
+            gap: Gap::None,
+            given_cut: None,
+            in_address: false,
+            kind: Kind::Ordinary,
+            prior: Prior::None,
+        }
+    }
+
     /// About what some units make as a sentence. Most of an address's units belong together.
     pub fn size_of(units: &[Self]) -> Size {
         let words = units.len() - units.iter().filter(|unit| unit.in_address).count() * 3 / 4;
@@ -47,20 +77,6 @@ impl Unit {
 
     pub fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
-    }
-}
-
-/// Words whose full stop the network is not shown, so that only the context can end a sentence there.
-#[derive(Default)]
-pub struct Abbreviations {
-    words: HashSet<String>,
-}
-
-impl Abbreviations {
-    pub const MAX_BYTES: usize = 64;
-
-    pub fn new(words: &[String]) -> Self {
-        Self { words: words.iter().map(|word| word.trim().trim_end_matches('.').to_lowercase()).collect() }
     }
 }
 
@@ -102,6 +118,11 @@ fn class(character: char) -> Class {
     }
 }
 
+/// A digit or a letter is an emoji too, with a keycap or this variation selector.
+pub(super) fn has_emoji_form(grapheme: &str) -> bool {
+    grapheme.len() > 3 && grapheme.ends_with(['\u{fe0f}', '\u{20e3}'])
+}
+
 fn line_ends(space: &str) -> usize {
     let weight = |(at, character): (usize, char)| match character {
         '\r' => usize::from(!space[at + 1..].starts_with('\n')),
@@ -113,21 +134,47 @@ fn line_ends(space: &str) -> usize {
 }
 
 impl Units {
+    /// Adds text as training does, with every decision left to the network.
     pub fn push_text(&mut self, text: &str, breaks: Breaks, abbreviations: &Abbreviations) {
-        let origin = self.text.len();
+        let bytes = self.append(text);
+        self.push_units(text, bytes.start, breaks, abbreviations);
+        self.set_last_gap(Gap::Break);
+    }
+
+    pub(super) fn append(&mut self, text: &str) -> Range<usize> {
         self.text.push_str(text);
         assert!(u32::try_from(self.text.len()).is_ok(), "callers limit the size of their texts");
-        let mut rest = text.trim_start();
+        self.text.len() - text.len()..self.text.len()
+    }
+
+    /// A break stays one.
+    pub(super) fn set_last_gap(&mut self, gap: Gap) {
+        if let Some(last) = self.list.last_mut().filter(|last| last.gap != Gap::Break) {
+            last.gap = gap;
+        }
+    }
+
+    /// Adds the units of `text`, which was appended at `origin`.
+    pub(super) fn push_units(
+        &mut self,
+        text: &str,
+        origin: usize,
+        breaks: Breaks,
+        abbreviations: &Abbreviations,
+    ) {
+        let mut rest = text;
         while !rest.is_empty() {
+            interrupt::check();
             let (run, after) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
-            let start = origin + text.len() - rest.len();
+            self.push_run(run, origin + text.len() - rest.len(), abbreviations);
             rest = after.trim_start();
-            let gap = match (breaks, line_ends(&after[..after.len() - rest.len()])) {
-                _ if rest.is_empty() => Gap::Break,
-                (Breaks::BlankLines, 2..) | (Breaks::Lines, 1..) => Gap::Break,
+            let space = &after[..after.len() - rest.len()];
+            self.set_last_gap(match breaks {
+                _ if space.is_empty() => Gap::None,
+                Breaks::BlankLines if line_ends(space) > 1 => Gap::Break,
+                Breaks::Lines if line_ends(space) > 0 => Gap::Break,
                 _ => Gap::Space,
-            };
-            self.push_run(run, start, gap, abbreviations);
+            });
         }
     }
 
@@ -145,30 +192,18 @@ impl Units {
     }
 
     /// Adds the units of some text without white space.
-    fn push_run(&mut self, run: &str, origin: usize, gap: Gap, abbreviations: &Abbreviations) {
+    fn push_run(&mut self, run: &str, origin: usize, abbreviations: &Abbreviations) {
         let first = self.list.len();
         let mut current = None;
         let mut add = |at: usize, length: usize, next: Class| {
-            let start = (origin + at) as u32;
-            let end = (origin + at + length) as u32;
+            let span = origin + at..origin + at + length;
             let joins = |current| match (current, next) {
                 (Class::Invisible, _) | (_, Class::Invisible) => true,
                 _ => current == next && next != Class::Single,
             };
             match self.list.last_mut().filter(|_| current.is_some_and(joins)) {
-                Some(unit) => unit.end = end,
-                None => {
-                    let in_address = false;
-                    let is_abbreviation = false;
-                    self.list.push(Unit {
-                        start,
-                        end,
-                        gap: Gap::None,
-                        given_cut: None,
-                        in_address,
-                        is_abbreviation,
-                    });
-                }
+                Some(unit) => unit.end = span.end as u32,
+                None => self.list.push(Unit::new(span)),
             }
             current = if next == Class::Invisible { current.or(Some(next)) } else { Some(next) };
         };
@@ -176,42 +211,37 @@ impl Units {
             run.char_indices().for_each(|(at, character)| add(at, 1, class(character)));
         } else {
             for (at, grapheme) in run.grapheme_indices(true) {
-                add(at, grapheme.len(), grapheme.chars().next().map_or(Class::Single, class));
+                let first = grapheme.chars().next().filter(|_| !has_emoji_form(grapheme));
+                add(at, grapheme.len(), first.map_or(Class::Single, class));
             }
         }
         if self.list.len() > first + 2 && (run.contains("://") || run.contains("www.") || run.contains('@')) {
             self.list[first..].iter_mut().for_each(|unit| unit.in_address = true);
         }
-        if !abbreviations.words.is_empty() {
-            self.join_abbreviations(first, abbreviations);
-        }
-        let last = self.list.len() - 1;
-        self.list[last].gap = gap;
+        abbreviations.join(self, first);
     }
 
-    /// Makes one unit of each listed word and its full stop, among the units from `first` on.
-    fn join_abbreviations(&mut self, first: usize, abbreviations: &Abbreviations) {
-        let run = self.list.split_off(first);
-        for (index, &unit) in run.iter().enumerate() {
-            let word_follows = run
-                .get(index + 1)
-                .is_some_and(|next| self.text[next.span()].starts_with(char::is_alphabetic));
-            let word = |from: usize| &self.text[self.list[from].span().start..unit.span().start];
-            let listed = (&self.text[unit.span()] == "." && !word_follows).then(|| {
-                let near = (first..self.list.len())
-                    .rev()
-                    .take_while(|&from| word(from).len() <= Abbreviations::MAX_BYTES);
-                near.filter(|&from| abbreviations.words.contains(&word(from).to_lowercase())).last()
-            });
-            match listed.flatten() {
-                None => self.list.push(unit),
-                Some(from) => {
-                    let start = self.list[from].start;
-                    self.list.truncate(from);
-                    self.list.push(Unit { start, given_cut: Some(Cut::Word), is_abbreviation: true, ..unit });
-                }
-            }
+    pub(super) fn form(&self, index: usize) -> &str {
+        &self.text[self.list[index].span()]
+    }
+
+    /// Whether the unit after this one touches it.
+    pub(super) fn touches_next(&self, index: usize) -> bool {
+        self.list[index].gap == Gap::None
+    }
+
+    /// Leaves it to nobody else whether a token ends with this unit.
+    pub(super) fn cut_after(&mut self, index: usize) {
+        self.list[index].given_cut.get_or_insert(Cut::Word);
+    }
+
+    /// Makes these units one token, which `cut` ends.
+    pub(super) fn join(&mut self, units: Range<usize>, cut: Cut) {
+        if self.gap_before(units.start) == Gap::None {
+            self.cut_after(units.start - 1);
         }
+        self.list[units.clone()].iter_mut().for_each(|unit| unit.given_cut = Some(Cut::Nothing));
+        self.list[units.end - 1].given_cut = Some(cut);
     }
 
     pub fn gap_before(&self, index: usize) -> Gap {
@@ -233,7 +263,12 @@ impl Units {
         let before = self.gap_before(index);
         let form = self.text[unit.span()].trim();
         Position {
-            form: if unit.is_abbreviation { form.trim_end_matches('.') } else { form },
+            form: match unit.kind {
+                Kind::Ordinary => form,
+                Kind::Abbreviation => form.trim_end_matches('.'),
+                // Whatever it holds, code reads as a name does.
+                Kind::Code => "Code",
+            },
             context: before as u8 + 3 * unit.gap as u8 + 9 * u8::from(unit.in_address),
             attached: before == Gap::None,
         }

@@ -107,6 +107,15 @@ impl Vocabulary {
         self.subwords.is_some()
     }
 
+    /// Whether the word has a vector of its own, or is one whole piece.
+    pub fn knows(&self, form: &str) -> bool {
+        let mut spelling = Spelling::default();
+        spelling.set(form);
+        let mut count = 0;
+        self.pieces.iter().for_each(|pieces| pieces.split(&mut spelling, |_| count += 1));
+        count == 1 || self.features.get(key(Kind::Word, spelling.word().as_bytes())).is_some()
+    }
+
     /// `hide` is asked for each position.
     pub fn input(
         &self,

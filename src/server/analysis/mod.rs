@@ -69,10 +69,12 @@ macro_rules! endpoint {
             summary = $summary,
             description = $description,
             request_body(
-                description = "JSON; or one document as text or CoNLL-U, with the options in the query",
+                description = "JSON; or one document as text, Markdown, HTML or CoNLL-U, with the options in the query",
                 content(
                     (AnalysisRequest = "application/json", example = json!({"text": "Rex barks. The neighbours don't mind."})),
                     (String = "text/plain", example = "Rex barks."),
+                    (String = "text/markdown", example = "**Rex** barks."),
+                    (String = "text/html", example = "<p><b>Rex</b> barks.</p>"),
                     (String = "text/x-conllu", example = "1\tRex\t_\t_\t_\t_\t_\t_\t_\t_\n2\tbarks\t_\t_\t_\t_\t_\t_\t_\t_\n\n"),
                 ),
             ),
@@ -176,6 +178,7 @@ fn plan(
     options
         .fit(format.format, sources.iter().any(|source| matches!(source.content, Content::Sentences(_))))?;
     context.default_language(&mut options);
+    options.text.loaded_terms = context.settings.terms.clone();
     let output = Output::new(format, false, options.table());
     let job = Job::new(&context.models, options)?;
     if let Some(output) = output {

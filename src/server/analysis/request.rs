@@ -4,6 +4,7 @@ use axum::http::request::Parts;
 
 use crate::engine::{Content, Options, Source};
 use crate::format::{AnnotationFormat, FormatOptions};
+use crate::markup::Markup;
 use crate::server::Context;
 use crate::server::annotations::{Annotations, lines};
 use crate::server::fields::Fields;
@@ -30,18 +31,24 @@ pub fn read(context: &Context, head: &Parts, body: &[u8]) -> Result<AnalysisRequ
     let mut in_query = Fields::default();
     in_query.add_query(query);
     let format = in_query.take()?;
-    let from_query = options(&in_query)?;
+    let mut from_query = options(&in_query)?;
     in_query.finish()?;
 
-    let content = match upload::media_type(head).as_str() {
+    let media_type = upload::media_type(head);
+    from_query.text.markup = from_query.text.markup.or(match media_type.as_str() {
+        "text/markdown" => Some(Markup::Markdown),
+        "text/html" => Some(Markup::Html),
+        _ => None,
+    });
+    let content = match media_type.as_str() {
         "application/json" => None,
-        "text/plain" => Some(Content::Text(upload::text(body)?.to_owned())),
+        "text/plain" | "text/markdown" | "text/html" => Some(Content::Text(upload::text(body)?.to_owned())),
         "text/x-conllu" => {
             let sentences = AnnotationFormat::Conllu.sentences(lines(body));
             Some(Content::Sentences(Annotations::new(context).read("CoNLL-U", sentences)?))
         }
         _ => {
-            let detail = "set `Content-Type` to `application/json`, `text/plain` or `text/x-conllu`";
+            let detail = "set `Content-Type` to `application/json`, `text/plain`, `text/markdown`, `text/html` or `text/x-conllu`";
             return Err(Code::UnsupportedMediaType.problem(detail));
         }
     };
