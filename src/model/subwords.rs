@@ -13,6 +13,20 @@ pub struct Subwords {
     tokenizer: Tokenizer,
     options: EncodeOptions,
     pub shape: TransformerShape,
+    /// Whether a word's pieces lose a [`SPACE_MARK`] that says nothing about it.
+    trims_space_marks: bool,
+}
+
+/// What SentencePiece puts at the start of every word, whether or not a space was there.
+pub const SPACE_MARK: &str = "▁";
+
+fn trimming_name(network: &str) -> String {
+    format!("{network}.trims_space_marks")
+}
+
+/// Chinese and Japanese, with their full-width marks.
+pub fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }
 
 fn names(network: &str) -> [String; 2] {
@@ -31,6 +45,9 @@ impl Subwords {
         let [shape_name, tokenizer_name] = names(network);
         tensors.insert_json(&shape_name, &shape);
         tensors.insert_list(&tokenizer_name, tokenizer);
+        if memchr::memmem::find(tokenizer, b"\"Metaspace\"").is_some() {
+            tensors.insert_json(&trimming_name(network), &true);
+        }
     }
 
     pub fn load(network: &str, tensors: &Tensors) -> Result<Option<Self>, TensorError> {
@@ -47,7 +64,8 @@ impl Subwords {
         // A caller's `[SEP]` or `</s>` is text like any other.
         let mut options = EncodeOptions::no_specials().with_encode_special_tokens(true);
         (options.padding, options.truncation) = (Override::Off, Override::Off);
-        Ok(Some(Self { tokenizer, options, shape }))
+        let trims_space_marks = tensors.shape(&trimming_name(network)).is_some();
+        Ok(Some(Self { tokenizer, options, shape, trims_space_marks }))
     }
 
     fn encode(&self, text: &str, options: &EncodeOptions) -> Vec<u32> {
@@ -73,13 +91,29 @@ impl Subwords {
 
     /// The pieces by which an encoder knows a word.
     pub fn of_word(&self, characters: impl Iterator<Item = char>, attached: bool) -> Vec<u32> {
-        let text: String =
-            (!attached).then_some(' ').into_iter().chain(characters.map(plain_quote)).collect();
-        let mut pieces = if text == " " { Vec::new() } else { self.split(&text) };
+        // SentencePiece adds the space itself, so the caller's guess at the spacing has no say.
+        let spaced = !attached && !self.trims_space_marks;
+        let text: String = spaced.then_some(' ').into_iter().chain(characters.map(plain_quote)).collect();
+        let mut pieces = if matches!(text.as_str(), "" | " ") { Vec::new() } else { self.split(&text) };
+        if self.trims_space_marks {
+            self.trim_space_mark(&mut pieces, text.starts_with(is_unspaced));
+        }
         if pieces.len() > 2 * END_PIECES {
             pieces.drain(END_PIECES..pieces.len() - END_PIECES);
         }
         pieces
+    }
+
+    /// A bare mark would stand for the word as its first piece. In an `unspaced` script, no piece should have one.
+    fn trim_space_mark(&self, pieces: &mut Vec<u32>, unspaced: bool) {
+        let Some(name) = pieces.first().and_then(|&piece| self.tokenizer.id_to_token(piece)) else { return };
+        match name.strip_prefix(SPACE_MARK) {
+            Some("") if pieces.len() > 1 => drop(pieces.remove(0)),
+            Some(rest) if unspaced => {
+                pieces[0] = self.tokenizer.token_to_id(rest).map_or(pieces[0], u32::from)
+            }
+            _ => {}
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::config::Source;
+use super::config::{Source, Split};
 use super::fit::Random;
 use super::teacher::Teacher;
 use crate::doc::{Layer, Sentence, Text, check_tree};
@@ -16,6 +16,7 @@ use crate::format::{self, brackets, conllu, iob};
 
 pub struct Corpus {
     pub name: String,
+    pub treebank: Option<String>,
     pub sentences: Vec<Sentence>,
     /// With `Tokens`, it has real spacing, as CoNLL-U does and bracketed trees do not. Where it has a column
     /// of tags, `_` is a value to learn.
@@ -39,10 +40,14 @@ impl Corpus {
         let repeat = source.repeat.unwrap_or(1.0);
         let mut corpus = Self {
             name,
+            treebank: source.treebank.clone(),
             sentences: Vec::new(),
             layers: Vec::new(),
             taught: Vec::new(),
-            fingerprint: repeat.to_bits().into(),
+            fingerprint: xxh3_64_with_seed(
+                source.treebank.as_deref().unwrap_or_default().as_bytes(),
+                repeat.to_bits().into(),
+            ),
             repeat,
         };
         if let Some(path) = &source.text {
@@ -113,7 +118,9 @@ fn read(source: &Source, folder: &Path) -> Result<Vec<Sentence>> {
     if let Some(entities) = source.entities.as_ref().map(|path| read(path, iob::read)).transpose()? {
         words = Some(if let Some(words) = words { add_entities(words, &entities)? } else { entities });
     }
-    Ok(words.into_iter().flatten().filter(|sentence| !sentence.words.is_empty()).collect())
+    let sentences = words.into_iter().flatten().filter(|sentence| !sentence.words.is_empty()).enumerate();
+    let wanted = sentences.filter(|(index, _)| source.split.is_none_or(|split| split == Split::of(*index)));
+    Ok(wanted.map(|(_, sentence)| sentence).collect())
 }
 
 const ADVICE: &str = "if they are different texts, list them as two corpora";
@@ -147,7 +154,7 @@ fn add_entities(mut sentences: Vec<Sentence>, marked: &[Sentence]) -> Result<Vec
     });
     let matched = sentences.iter().filter(|sentence| sentence.entities.is_some()).count();
     ensure!(
-        matched * 10 >= marked.len() * 9,
+        matched * 5 >= marked.len() * 4,
         "only {matched} of the {} sentences with entities have the same words; {ADVICE}",
         marked.len()
     );

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::vocabulary::{Position, Spelling, Vocabulary};
+use crate::model::vocabulary::{Position, Spelling, Vocabulary, treebank_key};
 use crate::nn::Tensors;
 
 pub struct Counts<T>(FxHashMap<T, usize>);
@@ -53,11 +53,12 @@ impl<T: Hash + Ord> Counts<T> {
     }
 }
 
-/// Stores the network's vocabulary: the commonest `limit` features of the positions.
+/// Stores the network's vocabulary: the commonest `limit` features of the positions, and one for each treebank.
 pub fn store_features<'a>(
     network: &str,
     seen: impl Iterator<Item = Position<'a>>,
     limit: usize,
+    treebanks: &[&str],
     tensors: &mut Tensors,
 ) {
     let mut features = Counts::default();
@@ -68,7 +69,9 @@ pub fn store_features<'a>(
         spelling.set(form);
         spelling.keys(context).for_each(|key| *features.0.entry(key).or_default() += count);
     }
-    Vocabulary::store(network, &features.repeated(limit), tensors);
+    let mut keys = features.repeated(limit);
+    keys.extend(treebanks.iter().copied().map(treebank_key));
+    Vocabulary::store(network, &keys, tensors);
 }
 
 /// Each label's position in its list.

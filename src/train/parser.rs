@@ -8,7 +8,7 @@ use rand::RngExt;
 
 use super::config::{Kind, Loss, ParserConfig, Schedule, TransitionConfig};
 use super::corpus::Corpus;
-use super::counts::store_features;
+use super::counts::{Counts, store_features};
 use super::fit::{Course, Example, Random};
 use super::labels::{self, LabelIndex, Targets};
 use super::pretrained::Start;
@@ -17,7 +17,7 @@ use crate::decode::spans::Spans;
 use crate::decode::trees::{self, Rules};
 use crate::doc::Sentence;
 use crate::model::parser::{Header, NAME, Network, RelationKind, passage, positions, square};
-use crate::model::vocabulary::Pieces;
+use crate::model::vocabulary::{Pieces, Vocabulary};
 use crate::nn::{Classifier, Layout, Node, Sequences, Tape, Tensors};
 
 pub struct ParserCourse<'a> {
@@ -45,7 +45,16 @@ impl<'a> ParserCourse<'a> {
         let mut description = Tensors::default();
         let lessons: Vec<_> = Corpus::each_sentence(corpora).collect();
         let seen = lessons.iter().flat_map(|(_, sentence)| positions(&sentence.words));
-        store_features(NAME, seen, config.features, &mut description);
+        let own = run.config.treebank.as_deref();
+        let treebanks = corpora.iter().filter_map(|corpus| corpus.treebank.as_deref()).chain(own);
+        store_features(
+            NAME,
+            seen,
+            config.features,
+            &treebanks.collect::<Counts<_>>().all(),
+            &mut description,
+        );
+        own.inspect(|treebank| Vocabulary::store_treebank(NAME, treebank, &mut description));
         let transition = (run.config.kind == Kind::Transition).then_some(&run.config.transition);
         let transitions = transition.map(TransitionConfig::shape);
         let labels = labels::collect(corpora, transitions, &mut description);
@@ -249,7 +258,9 @@ impl Course for ParserCourse<'_> {
         });
         let (targets, sentences): (Vec<_>, Vec<_>) = shown.unzip();
         let words = sentences.iter().map(|sentence| &sentence.words[..]);
-        let input = self.network.vocabulary.input(passage(words), || self.config.schedule.hide(random));
+        let treebanks = examples.iter().map(|&example| self.lessons[example].0.treebank.as_deref());
+        let hide = || self.config.schedule.hide(random);
+        let input = self.network.vocabulary.input_by_treebank(passage(words), treebanks, hide);
         let rows = self.network.encoder.encode(tape, &input);
         let sequences = input.sequences;
         let targets = sequences.iter().map(|rows| rows.start).zip(targets).collect();

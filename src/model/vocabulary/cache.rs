@@ -70,7 +70,15 @@ impl EmbeddingCache {
         let mut spelling = Default::default();
         let listed: Vec<_> = new
             .iter()
-            .map(|&at| vocabulary.push(&mut input, &mut spelling, positions[at], Hidden::default()))
+            .map(|&at| {
+                vocabulary.push(
+                    &mut input,
+                    &mut spelling,
+                    positions[at],
+                    vocabulary.treebank,
+                    Hidden::default(),
+                )
+            })
             .collect();
         let rows = encoder.embed(&mut { weights }, &input);
         let mut known = self.0.try_write().ok();

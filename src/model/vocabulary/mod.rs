@@ -29,10 +29,21 @@ enum Kind {
     Context = 4,
     FirstPiece = 5,
     LaterPiece = 6,
+    Treebank = 7,
 }
 
 fn key(kind: Kind, text: &[u8]) -> u64 {
     xxh3_64_with_seed(text, kind as u64)
+}
+
+/// The feature of all the words of one treebank, which lets a network keep the conventions of several apart
+/// (Stymne and others, 2018).
+pub fn treebank_key(name: &str) -> u64 {
+    key(Kind::Treebank, name.as_bytes())
+}
+
+fn treebank_name(network: &str) -> String {
+    format!("{network}.treebank")
 }
 
 /// One position of an encoder's input.
@@ -66,6 +77,8 @@ pub struct Vocabulary {
     pieces: Option<Arc<Pieces>>,
     /// A network that has these has no use for `pieces`.
     subwords: Option<Subwords>,
+    /// The row of the treebank whose conventions the network follows when it serves.
+    treebank: Option<u32>,
     cache: EmbeddingCache,
 }
 
@@ -74,10 +87,23 @@ impl Vocabulary {
         tensors.insert_list(&format!("{network}.features.keys"), keys);
     }
 
+    /// Makes the network follow this treebank's conventions.
+    pub fn store_treebank(network: &str, treebank: &str, tensors: &mut Tensors) {
+        tensors.insert_json(&treebank_name(network), &treebank);
+    }
+
     pub fn load(network: &str, tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
         let keys = tensors.list(&format!("{network}.features.keys"))?;
+        let features = Index::new(&keys);
+        let name = treebank_name(network);
+        let row = |treebank: String| {
+            let unknown = || TensorError::invalid(&name, format!("it has learned no treebank `{treebank}`"));
+            features.get(treebank_key(&treebank)).ok_or_else(unknown)
+        };
+        let treebank = tensors.shape(&name).map(|_| tensors.json(&name).and_then(row)).transpose()?;
         Ok(Self {
-            features: Index::new(&keys),
+            features,
+            treebank,
             feature_count: keys.len(),
             pieces,
             subwords: Subwords::load(network, tensors)?,
@@ -117,17 +143,26 @@ impl Vocabulary {
     }
 
     /// `hide` is asked for each position.
-    pub fn input(
+    pub fn input(&self, passage: Passage, hide: impl FnMut() -> Hidden) -> EncoderInput {
+        self.input_by_treebank(passage, std::iter::repeat(None), hide)
+    }
+
+    /// Each sequence is of one of the `treebanks`, or else of the network's own.
+    pub fn input_by_treebank<'a>(
         &self,
         Passage { sequences, positions }: Passage,
+        treebanks: impl Iterator<Item = Option<&'a str>>,
         mut hide: impl FnMut() -> Hidden,
     ) -> EncoderInput {
-        let mut input = EncoderInput { sequences, ..EncoderInput::default() };
+        let mut input = EncoderInput::default();
         let mut spelling = Spelling::default();
-        for position in positions {
-            self.push(&mut input, &mut spelling, position, hide());
+        for (rows, treebank) in sequences.iter().zip(treebanks) {
+            let treebank = treebank.map_or(self.treebank, |name| self.features.get(treebank_key(name)));
+            for &position in &positions[rows] {
+                self.push(&mut input, &mut spelling, position, treebank, hide());
+            }
         }
-        input
+        EncoderInput { sequences, ..input }
     }
 
     /// Runs the encoder for serving. Its weights must be the same each time.
@@ -145,6 +180,7 @@ impl Vocabulary {
         input: &mut EncoderInput,
         spelling: &mut Spelling,
         position: Position,
+        treebank: Option<u32>,
         hidden: Hidden,
     ) -> bool {
         spelling.set(position.form);
@@ -153,7 +189,9 @@ impl Vocabulary {
         spelling.keys(position.context).for_each(|key| (keys[count], count) = (key, count + 1));
         let word = self.features.get(keys[0]);
         let others = keys[1..count].iter().map(|&key| self.features.get(key));
-        input.features.push_found([word.filter(|_| !hidden.word)].into_iter().chain(others));
+        input
+            .features
+            .push_found([word.filter(|_| !hidden.word)].into_iter().chain(others).chain([treebank]));
         if let Some(subwords) = &self.subwords {
             input.pieces.push(subwords.of_word(visible_characters(position.form), position.attached));
         } else if let Some(pieces) = &self.pieces {

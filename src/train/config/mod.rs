@@ -15,7 +15,7 @@ pub use grammars::{GrammarConfig, InductionConfig};
 pub use networks::{LanguageModelConfig, Loss, ParserConfig, Pretrained, SegmenterConfig, TransformerConfig};
 pub use schedule::{Adam, Schedule};
 use serde::Deserialize;
-pub use source::Source;
+pub use source::{Source, Split};
 
 use crate::engine::TextKind;
 
@@ -35,6 +35,8 @@ pub struct Config {
     pub calibrate: bool,
     /// Otherwise the model borrows the default one's.
     pub own_segmenter: bool,
+    /// The treebank whose conventions the parser follows, where the corpora name several.
+    pub treebank: Option<String>,
     pub pretrained: Option<Pretrained>,
     pub segmenter: SegmenterConfig,
     pub parser: ParserConfig,

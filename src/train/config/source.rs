@@ -14,6 +14,9 @@ use crate::engine::TextKind;
 pub struct Source {
     pub name: Option<String>,
     pub credit: Option<String>,
+    /// Corpora with the same conventions share this name. By default it is the recipe's.
+    pub treebank: Option<String>,
+    pub split: Option<Split>,
     pub conllu: Option<PathBuf>,
     pub trees: Option<PathBuf>,
     pub entities: Option<PathBuf>,
@@ -38,6 +41,23 @@ pub struct Source {
     /// From traditional Chinese characters to simplified ones.
     #[serde(default)]
     pub simplify: bool,
+}
+
+/// One side of a fixed division of a corpus.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Split {
+    /// Nine tenths.
+    Train,
+    /// The other tenth.
+    HeldOut,
+}
+
+impl Split {
+    /// Sentences are held out in short runs, so that they come from all through a file and keep their neighbours.
+    pub fn of(index: usize) -> Self {
+        if index / 5 % 10 == 9 { Self::HeldOut } else { Self::Train }
+    }
 }
 
 impl Source {

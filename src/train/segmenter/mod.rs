@@ -139,6 +139,7 @@ impl<'a> SegmenterCourse<'a> {
             NAME,
             (0..marked.cuts.len()).map(|index| marked.units.position(index)),
             config.features,
+            &[],
             &mut description,
         );
         description.insert_json(NAME, &Header { encoder: config.encoder, expansions });
