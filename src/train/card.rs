@@ -2,12 +2,13 @@
 
 use anyhow::{Context, Result};
 
-use super::Run;
 use super::corpus::Corpus;
+use super::run::Run;
 use crate::doc::{Card, Layer};
 use crate::engine::{Gold, WorkerPool, model_perplexity, parse_by_seed, score_model};
 use crate::eval::induction::score_unlabelled;
 use crate::model::{Model, induced, language};
+use crate::nn::Tensors;
 
 /// The metrics that the progress report and the card show, each with the layer that it needs.
 const REPORTED: [(&str, Layer); 10] = [
@@ -104,4 +105,9 @@ pub fn summary(scores: &[(String, Figures)]) -> String {
             .fold(format!("{name}:"), |line, (metric, figure)| format!("{line} {metric} {figure:.2}"))
     };
     scores.iter().map(corpus).collect::<Vec<_>>().join("; ")
+}
+
+/// A model in training, ready to run.
+pub fn analyser(tensors: &Tensors) -> Result<Model> {
+    Ok(Model { name: "new".into(), ..Model::from_tensors(tensors, Card::default())? })
 }

@@ -11,28 +11,20 @@ use rand::{RngExt, SeedableRng};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Run;
 use super::config::Schedule;
 use super::corpus::Corpus;
 use super::optimizer::Optimizer;
+use super::parent::Parent;
+use super::run::{Random, Run};
 use crate::doc::Sentence;
 use crate::format::write_whole;
-use crate::model::vocabulary::Hidden;
+use crate::model::vocabulary::{Hidden, Pieces};
 use crate::nn::{Dropout, Gradients, Layout, Tape, Tensors, Weights};
-
-/// Its sequence is fixed, so a seed means the same in every release.
-pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
 /// The epoch that a checkpoint was made in, and how many of its batches were done.
 const PLACE: &str = "place";
 /// A long epoch is saved this often, besides at its end.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
-
-pub trait Progress: Sync {
-    /// `done` runs from 0 to 1 for each network.
-    fn advance(&self, network: &str, done: f32);
-    fn report(&self, line: &str);
-}
 
 pub struct Example<'a> {
     pub corpus: &'a Corpus,
@@ -86,6 +78,8 @@ pub struct Trainer<'a> {
     run: &'a Run<'a>,
     pretrained: &'a Tensors,
     pub seed: u64,
+    /// A model whose weights each network starts from.
+    pub parent: Option<&'a Parent>,
     /// What the progress is shown under, if not the course's name.
     pub label: Option<&'a str>,
     /// A pool of one thread for each share of a batch, which keeps its products on that thread.
@@ -98,7 +92,15 @@ impl<'a> Trainer<'a> {
     pub fn new(run: &'a Run, pretrained: &'a Tensors, threads: NonZeroUsize) -> Result<Self> {
         let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
         let workers = (0..threads.get()).map(|_| pool(1)).collect::<Result<_, _>>()?;
-        Ok(Self { run, pretrained, seed: run.config.seed, label: None, workers, pool: pool(threads.get())? })
+        Ok(Self {
+            run,
+            pretrained,
+            seed: run.config.seed,
+            parent: None,
+            label: None,
+            workers,
+            pool: pool(threads.get())?,
+        })
     }
 
     /// `dev_scores` describes the weights after the epoch with a number.
@@ -114,8 +116,14 @@ impl<'a> Trainer<'a> {
         let seeded = |stream: [usize; 2]| {
             Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.seed).as_bytes()))
         };
+        let epochs = schedule
+            .epochs_for(examples.iter().map(|example| example.corpus.repeat * example.words as f32).sum());
         let mut start = self.pretrained.clone();
         start.extend(course.start());
+        if let Some(parent) = self.parent {
+            let same_pieces = Pieces::same(&parent.tensors, self.pretrained);
+            start.extend(parent.values(course.name(), course.description(), layout, same_pieces)?);
+        }
         let mut optimizer = Optimizer::new(layout, &start, schedule, &mut seeded([0; 2]))?;
         let checkpoint = self.checkpoint_path(course);
         let mut place = [1, 0];
@@ -140,7 +148,7 @@ impl<'a> Trainer<'a> {
         let dropout = Dropout::new(schedule.dropout);
         let mut saved = Instant::now();
         let mut shares: Vec<_> = self.workers.iter().map(|_| Gradients::new(layout)).collect();
-        for epoch in place[0]..=schedule.epochs {
+        for epoch in place[0]..=epochs {
             let mut order = shuffled(&examples, &mut seeded([epoch, 0]));
             let started = Instant::now();
             order.retain(|&example| course.shows(example, epoch));
@@ -161,8 +169,8 @@ impl<'a> Trainer<'a> {
                 };
                 loss += f64::from(self.gradients(&pass, &batch, &mut shares, &mut seeded([epoch, number])));
                 ensure!(loss.is_finite(), "the {name}'s loss is no longer finite; lower its `learning_rate`");
-                let done = ((epoch - 1) as f32 + (number as f32 - 0.5) / batches.len() as f32)
-                    / schedule.epochs as f32;
+                let done =
+                    ((epoch - 1) as f32 + (number as f32 - 0.5) / batches.len() as f32) / epochs as f32;
                 self.pool.install(|| optimizer.step(layout, &mut shares, done));
                 self.run.progress.advance(name, done);
                 words += count(&batch);
@@ -182,7 +190,7 @@ impl<'a> Trainer<'a> {
             saved = save(&mut optimizer, [epoch + 1, 0])?;
             self.run.progress.report(&format!(
                 "{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} {unit}/s; {scores}",
-                schedule.epochs
+                epochs
             ));
         }
         Ok(optimizer.weights)
@@ -193,8 +201,13 @@ impl<'a> Trainer<'a> {
         let corpora: BTreeSet<_> =
             course.examples().iter().map(|example| example.corpus.fingerprint).collect();
         let tensors = [course.description(), self.pretrained].map(Tensors::checksum);
-        let identity =
-            format!("{} {:?} {corpora:?} {tensors:?}{}", self.seed, course.schedule(), course.variant());
+        let parent = self.parent.map(|parent| parent.tensors.checksum());
+        let identity = format!(
+            "{} {:?} {corpora:?} {tensors:?} {parent:?}{}",
+            self.seed,
+            course.schedule(),
+            course.variant()
+        );
         self.run.checkpoints.join(format!(
             "{}-{:016x}.checkpoint",
             course.name(),

@@ -12,54 +12,38 @@ mod grammar;
 mod induction;
 mod labels;
 mod language;
+mod loading;
 mod loss;
 mod noise;
 mod optimizer;
+mod parent;
 mod parser;
 mod pretrained;
+mod run;
 mod segmenter;
 mod taggers;
 mod teacher;
 mod text;
 mod transitions;
 
-use std::num::NonZeroUsize;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use card::{card, score, summary};
+use card::{analyser, card, score, summary};
 pub use config::Config;
 use config::Kind;
 use corpus::Corpus;
-pub use fit::Progress;
 use fit::{Course, Trainer};
 pub use language::import;
+use loading::Loader;
+use parent::Parent;
+pub use run::{Progress, Run, Trained};
 use teacher::Teacher;
 
 use crate::doc::Card;
 use crate::engine::WorkerPool;
-use crate::model::Model;
 use crate::model::vocabulary::Pieces;
-use crate::nn::{Precision, Tensors, Weights};
-
-pub struct Run<'a> {
-    pub config: &'a Config,
-    /// The folder that the config's paths start from.
-    pub data: &'a Path,
-    pub checkpoints: &'a Path,
-    /// A model that labels raw text, and the layers that corpora lack.
-    pub teacher: Option<&'a Path>,
-    pub threads: NonZeroUsize,
-    pub precision: Precision,
-    pub progress: &'a dyn Progress,
-}
-
-pub struct Trained {
-    /// What the file's name must end in.
-    pub extension: &'static str,
-    pub file: Vec<u8>,
-}
+use crate::nn::{Tensors, Weights};
 
 pub fn train(run: &Run) -> Result<Trained> {
     let config = run.config;
@@ -68,44 +52,57 @@ pub fn train(run: &Run) -> Result<Trained> {
         std::fs::create_dir_all(run.checkpoints)
             .with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
     }
-    let load = |sources: &[config::Source], teacher| {
-        sources
-            .iter()
-            .map(|source| Corpus::load(source, run.data, &pool, teacher))
-            .collect::<Result<Vec<_>>>()
-    };
     let unlabelled = run.teacher.is_none() && config.train.iter().any(|source| source.text.is_some());
     ensure!(
         !unlabelled || matches!(config.kind, Kind::LanguageModel | Kind::Induced),
         "`train` has raw `text`, which needs a `--teacher` to label it"
     );
     let teacher = run.teacher.map(|path| Teacher::load(path, run, &pool)).transpose()?;
-    let dev = load(&config.dev, None)?;
-    let test = load(&config.test, None)?;
-    let corpora = load(&config.train, teacher.as_ref())?;
+    let plain = Loader { run, pool: &pool, teacher: None, segmenter: None };
+    let dev = plain.load_all(&config.dev)?;
+    let test = plain.load_all(&config.test)?;
     let scored: Vec<_> = dev.iter().chain(&test).collect();
-    let inherited = teacher.map(|teacher| teacher.credits);
+    let loader = Loader { teacher: teacher.as_ref(), ..plain };
     if let Some(settings) = &config.grammar {
-        return grammar::train(run, settings, &corpora, &scored);
+        return grammar::train(run, settings, &loader.load_all(&config.train)?, &scored);
     }
     let (extension, (tensors, curves)) = match config.kind {
-        Kind::Induced => ("grammar", induction::induce(run, &corpora)?),
-        _ => ("model", (train_model(run, &pool, &corpora, &dev)?, Default::default())),
+        Kind::Induced => ("grammar", induction::induce(run, &loader.load_all(&config.train)?)?),
+        _ => ("model", (train_model(loader, &dev)?, Default::default())),
     };
     let mut card = Card { curves, ..card(run, &pool, &analyser(&tensors)?, &scored)? };
-    let inherited: Vec<_> =
-        inherited.into_iter().flatten().filter(|credit| !card.credits.contains(credit)).collect();
+    let inherited = teacher.iter().flat_map(|teacher| &teacher.credits);
+    let inherited: Vec<_> = inherited.filter(|credit| !card.credits.contains(credit)).collect();
     card.credits.extend(inherited.iter().map(|credit| format!("Through its teacher: {credit}")));
+    if let Some(name) = config.warm_start.as_ref().and_then(|model| model.file_stem()) {
+        card.credits.push(format!(
+            "Its first weights are those of `{}`, whose card has their credits",
+            name.display()
+        ));
+    }
     Ok(Trained { extension, file: crate::model::store(tensors, &card)? })
 }
 
 /// A run that was stopped goes on from its last checkpoint.
-fn train_model(run: &Run, pool: &WorkerPool, corpora: &[Corpus], dev: &[Corpus]) -> Result<Tensors> {
+fn train_model(loader: Loader, dev: &[Corpus]) -> Result<Tensors> {
+    let Loader { run, pool, .. } = loader;
+    let config = run.config;
+    // Where the teacher cannot find words, raw text waits for the student's own segmenter.
+    let text_waits = config.own_segmenter
+        && config.kind != Kind::LanguageModel
+        && loader.teacher.is_some_and(|teacher| !teacher.has_segmenter)
+        && config.train.iter().any(|source| source.conllu.is_some());
+    let (waiting, ready): (Vec<_>, Vec<_>) =
+        config.train.iter().partition(|source| text_waits && source.text.is_some());
+    let mut corpora = loader.load_all(ready)?;
+    let parent = config.warm_start.as_deref().map(Parent::open).transpose()?;
+    let text = if config.kind == Kind::LanguageModel { Vec::new() } else { text::whole(run)? };
     let table =
-        run.config.pretrained.as_ref().map(|source| pretrained::load_table(source, run.data, corpora));
+        config.pretrained.as_ref().map(|source| pretrained::load_table(source, run.data, &corpora, &text));
     let pretrained = table.transpose()?.unwrap_or_default();
     let pieces = Pieces::load(&pretrained)?.map(Arc::new);
-    let trainer = Trainer::new(run, &pretrained, run.threads)?;
+    let mut trainer = Trainer::new(run, &pretrained, run.threads)?;
+    trainer.parent = parent.as_ref();
 
     let mut tensors = pretrained.clone();
     let learn = |course: &dyn Course, tensors: &mut Tensors| -> Result<()> {
@@ -120,24 +117,23 @@ fn train_model(run: &Run, pool: &WorkerPool, corpora: &[Corpus], dev: &[Corpus])
         *tensors = with(&weights);
         Ok(())
     };
-    if run.config.kind == Kind::LanguageModel {
-        learn(&language::LanguageCourse::new(&run.config.language_model, corpora)?, &mut tensors)?;
+    if config.kind == Kind::LanguageModel {
+        learn(&language::LanguageCourse::new(&config.language_model, &corpora)?, &mut tensors)?;
         return Ok(tensors);
     }
-    if run.config.own_segmenter {
-        learn(&segmenter::SegmenterCourse::new(run, corpora, pieces.clone())?, &mut tensors)?;
+    if config.own_segmenter {
+        learn(&segmenter::SegmenterCourse::new(run, &corpora, pieces.clone())?, &mut tensors)?;
     }
-    match run.config.kind {
-        Kind::Hmm => tensors.extend(taggers::count_hmm(corpora)?),
-        Kind::Crf => learn(&taggers::CrfCourse::new(&run.config.crf, corpora)?, &mut tensors)?,
-        _ => learn(&parser::ParserCourse::new(run, corpora, pieces)?, &mut tensors)?,
+    if !waiting.is_empty() {
+        corpora.extend(Loader { segmenter: Some(&analyser(&tensors)?), ..loader }.load_all(waiting)?);
     }
-    if run.config.calibrate && run.config.kind == Kind::Neural {
+    match config.kind {
+        Kind::Hmm => tensors.extend(taggers::count_hmm(&corpora)?),
+        Kind::Crf => learn(&taggers::CrfCourse::new(&config.crf, &corpora)?, &mut tensors)?,
+        _ => learn(&parser::ParserCourse::new(run, &corpora, pieces)?, &mut tensors)?,
+    }
+    if config.calibrate && config.kind == Kind::Neural {
         calibration::calibrate(pool, &mut tensors, dev)?;
     }
     Ok(tensors)
-}
-
-fn analyser(tensors: &Tensors) -> Result<Model> {
-    Ok(Model { name: "new".into(), ..Model::from_tensors(tensors, Card::default())? })
 }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::fit::Random;
+use super::run::Random;
 use crate::doc::{Sentence, Text};
 
 /// Of chances from 0 to 1, half give lower case, and some give capitals.

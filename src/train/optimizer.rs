@@ -5,7 +5,7 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
 use super::config::{Adam, Schedule};
-use super::fit::Random;
+use super::run::Random;
 use crate::nn::{
     Gradient, Gradients, Init, Layout, Matrix, Origin, Precision, Role, Spec, TensorError, Tensors, Weights,
 };
@@ -26,10 +26,10 @@ pub struct Optimizer {
 /// Far below any score, and out of training's reach.
 const SHUT_OUT: f32 = -1e9;
 
-/// Values that are not fresh come from `start`.
+/// A parameter that `start` has begins with those values.
 pub fn initial(spec: &Spec, start: &Tensors, random: &mut Random) -> Result<Matrix, TensorError> {
     let [rows, cols] = spec.shape;
-    if spec.origin != Origin::Fresh && start.shape(&spec.name).is_some() {
+    if start.shape(&spec.name).is_some() {
         return Ok(Matrix::from_slice(rows, cols, &start.floats(&spec.name, &spec.shape)?));
     }
     let value = |index: usize| {

@@ -9,14 +9,15 @@ use rand::RngExt;
 use super::config::{Kind, Loss, ParserConfig, Schedule, TransitionConfig};
 use super::corpus::Corpus;
 use super::counts::{Counts, store_features};
-use super::fit::{Course, Example, Random};
+use super::fit::{Course, Example};
 use super::labels::{self, LabelIndex, Targets};
 use super::pretrained::Start;
-use super::{Run, loss, noise, transitions};
+use super::run::{Random, Run};
+use super::{loss, noise, transitions};
 use crate::decode::spans::Spans;
 use crate::decode::trees::{self, Rules};
 use crate::doc::Sentence;
-use crate::model::parser::{Header, NAME, Network, RelationKind, passage, positions, square};
+use crate::model::parser::{Header, NAME, Network, RelationKind, positions, square};
 use crate::model::vocabulary::{Pieces, Vocabulary};
 use crate::nn::{Classifier, Layout, Node, Sequences, Tape, Tensors};
 
@@ -55,6 +56,7 @@ impl<'a> ParserCourse<'a> {
             &mut description,
         );
         own.inspect(|treebank| Vocabulary::store_treebank(NAME, treebank, &mut description));
+        Network::store_language(&run.config.language, &mut description);
         let transition = (run.config.kind == Kind::Transition).then_some(&run.config.transition);
         let transitions = transition.map(TransitionConfig::shape);
         let labels = labels::collect(corpora, transitions, &mut description);
@@ -260,7 +262,7 @@ impl Course for ParserCourse<'_> {
         let words = sentences.iter().map(|sentence| &sentence.words[..]);
         let treebanks = examples.iter().map(|&example| self.lessons[example].0.treebank.as_deref());
         let hide = || self.config.schedule.hide(random);
-        let input = self.network.vocabulary.input_by_treebank(passage(words), treebanks, hide);
+        let input = self.network.vocabulary.input_by_treebank(self.network.passage(words), treebanks, hide);
         let rows = self.network.encoder.encode(tape, &input);
         let sequences = input.sequences;
         let targets = sequences.iter().map(|rows| rows.start).zip(targets).collect();

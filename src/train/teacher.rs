@@ -7,12 +7,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Run;
+use super::card::analyser;
 use super::corpus::Corpus;
+use super::run::Run;
 use crate::doc::{Layer, Sentence};
 use crate::engine::{Content, Job, Options, WorkerPool, bare, predict};
 use crate::format::{self, conllu};
-use crate::model::Model;
+use crate::model::vocabulary::{Vocabulary, treebank_key};
+use crate::model::{parser, segmenter};
 use crate::nn::Tensors;
 
 /// About how much text one file of labels covers.
@@ -25,18 +27,26 @@ pub struct Teacher<'a> {
     layers: Vec<Layer>,
     checksum: u64,
     pub credits: Vec<String>,
+    pub has_segmenter: bool,
 }
 
 impl<'a> Teacher<'a> {
     pub fn load(path: &Path, run: &'a Run, pool: &'a WorkerPool) -> Result<Self> {
         let context = || format!("cannot load the teacher {}", path.display());
-        let (tensors, card) =
+        let (mut tensors, card) =
             Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
+        // A teacher that knows several treebanks labels by the conventions of the student's.
+        if let Some(treebank) = &run.config.treebank
+            && Vocabulary::keys(parser::NAME, &tensors)
+                .is_ok_and(|keys| keys.contains(&treebank_key(treebank)))
+        {
+            Vocabulary::store_treebank(parser::NAME, treebank, &mut tensors);
+        }
+        let has_segmenter = tensors.shape(segmenter::NAME).is_some();
         let checksum = tensors.checksum();
-        let credits = card.credits.clone();
-        let model = Model::from_tensors(&tensors, card).with_context(context)?;
+        let model = analyser(&tensors).with_context(context)?;
         let job = Job::for_model(&model, Options::default())?;
-        Ok(Self { run, pool, job, layers: model.layers(), checksum, credits })
+        Ok(Self { run, pool, job, layers: model.layers(), checksum, credits: card.credits, has_segmenter })
     }
 
     pub fn layers(&self) -> &[Layer] {

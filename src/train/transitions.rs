@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 
-use super::fit::Random;
 use super::loss;
+use super::run::Random;
 use crate::decode::transitions::{Machine, State, lifting, oracle};
 use crate::doc::{Action, Sentence, Text};
 use crate::model::parser::RelationKind;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cache::EmbeddingCache;
 pub use index::Index;
-pub use pieces::Pieces;
+pub use pieces::{Pieces, Scheme};
 use spelling::visible_characters;
 pub use spelling::{Spelling, is_invisible};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -87,13 +87,18 @@ impl Vocabulary {
         tensors.insert_list(&format!("{network}.features.keys"), keys);
     }
 
+    /// The feature of each row of the network's table.
+    pub fn keys(network: &str, tensors: &Tensors) -> Result<Vec<u64>, TensorError> {
+        tensors.list(&format!("{network}.features.keys"))
+    }
+
     /// Makes the network follow this treebank's conventions.
     pub fn store_treebank(network: &str, treebank: &str, tensors: &mut Tensors) {
         tensors.insert_json(&treebank_name(network), &treebank);
     }
 
     pub fn load(network: &str, tensors: &Tensors, pieces: Option<Arc<Pieces>>) -> Result<Self, TensorError> {
-        let keys = tensors.list(&format!("{network}.features.keys"))?;
+        let keys = Self::keys(network, tensors)?;
         let features = Index::new(&keys);
         let name = treebank_name(network);
         let row = |treebank: String| {
@@ -227,7 +232,7 @@ mod tests {
     #[test]
     fn finds_the_first_and_last_piece() {
         let mut tensors = Tensors::default();
-        Pieces::store(&["un", "##able", "##a", "##read", "-", "able"], &mut tensors);
+        Pieces::store(&["un", "##able", "##a", "##read", "-", "able"], Scheme::WordPiece, &mut tensors);
         tensors.insert(PIECE_TABLE, &[6, 1], &[0f32; 6]);
         let pieces = Pieces::load(&tensors).unwrap().unwrap();
         assert_eq!(pieces.ends(&mut spelled("Unréadable")), [Some(0), Some(1)]);

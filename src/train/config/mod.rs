@@ -2,6 +2,7 @@
 
 mod classic;
 mod grammars;
+mod inheritance;
 mod networks;
 mod schedule;
 mod source;
@@ -12,7 +13,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 pub use classic::{CrfConfig, TransitionConfig};
 pub use grammars::{GrammarConfig, InductionConfig};
-pub use networks::{LanguageModelConfig, Loss, ParserConfig, Pretrained, SegmenterConfig, TransformerConfig};
+pub use networks::{
+    LanguageModelConfig, Loss, ParserConfig, Pretrained, SegmenterConfig, TransformerConfig, Typography,
+};
 pub use schedule::{Adam, Schedule};
 use serde::Deserialize;
 pub use source::{Source, Split};
@@ -37,6 +40,12 @@ pub struct Config {
     pub own_segmenter: bool,
     /// The treebank whose conventions the parser follows, where the corpora name several.
     pub treebank: Option<String>,
+    /// Whether a teacher also gives the annotated corpora the layers that they lack.
+    pub fill: bool,
+    /// A model whose weights the networks start from.
+    pub warm_start: Option<PathBuf>,
+    #[serde(default)]
+    pub typography: Typography,
     pub pretrained: Option<Pretrained>,
     pub segmenter: SegmenterConfig,
     pub parser: ParserConfig,
@@ -67,7 +76,10 @@ pub enum Kind {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(DEFAULTS, &read_text(path)?, Vec::new()).with_context(|| format!("in {}", path.display()))
+        let config = Self::from_table(DEFAULTS, inheritance::read(path)?, Vec::new());
+        let mut config = config.with_context(|| format!("in {}", path.display()))?;
+        config.warm_start = config.warm_start.map(|model| path.with_file_name(model));
+        Ok(config)
     }
 
     /// The `files` are raw text, added to any that the recipe has.
@@ -90,8 +102,13 @@ impl Config {
     }
 
     fn parse(defaults: &str, text: &str, more: Vec<Source>) -> Result<Self> {
+        Self::from_table(defaults, text.parse()?, more)
+    }
+
+    fn from_table(defaults: &str, recipe: toml::Table, more: Vec<Source>) -> Result<Self> {
         let mut table = defaults.parse()?;
-        overlay(&mut table, text.parse()?);
+        inheritance::overlay(&mut table, recipe);
+        inheritance::expand_corpora(&mut table)?;
         let mut config: Self = table.try_into()?;
         config.train.extend(more);
         let start = config.grammar.as_ref().and_then(|grammar| grammar.start.as_ref());
@@ -102,6 +119,7 @@ impl Config {
         config.grammar.as_ref().map_or(Ok(()), GrammarConfig::check).context("in `grammar`")?;
         config.segmenter.schedule.check().context("in `segmenter.schedule`")?;
         config.parser.schedule.check().context("in `parser.schedule`")?;
+        config.typography.check().context("in `typography`")?;
         config.transition.check().context("in `transition`")?;
         config.crf.schedule.check().context("in `crf.schedule`")?;
         config.induction.check().context("in `induction`")?;
@@ -118,15 +136,6 @@ impl Config {
 
 fn read_text(path: &Path) -> Result<String> {
     std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-fn overlay(base: &mut toml::Table, changes: toml::Table) {
-    for (key, value) in changes {
-        match (base.get_mut(&key), value) {
-            (Some(toml::Value::Table(base)), toml::Value::Table(changes)) => overlay(base, changes),
-            (_, value) => drop(base.insert(key, value)),
-        }
-    }
 }
 
 #[cfg(test)]

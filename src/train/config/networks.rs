@@ -1,5 +1,6 @@
 //! The networks of a recipe, and what they start from.
 
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::Schedule;
@@ -45,6 +46,36 @@ pub struct SegmenterConfig {
     pub features: usize,
     pub encoder: EncoderShape,
     pub schedule: Schedule,
+}
+
+/// What a language's writers type. A space beside a mark says that the mark stands apart from its word.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Typography {
+    /// Each pair opens and closes.
+    pub quotes: Vec<[String; 2]>,
+    /// What may stand in place of a full stop.
+    pub stops: Vec<String>,
+    /// What may end a quotation inside a sentence.
+    pub exclamations: Vec<String>,
+    /// Whether hyphens, en dashes and em dashes stand for each other between spaces.
+    pub dashes: bool,
+    /// Whether ASCII characters and their full-width forms stand for each other.
+    pub full_width: bool,
+    /// Abbreviations that come before names, and others, each with its full stop and divided by spaces.
+    pub titles: String,
+    pub abbreviations: String,
+}
+
+impl Typography {
+    pub(super) fn check(&self) -> Result<()> {
+        let mut marks = self.quotes.iter().flatten().chain(&self.stops).chain(&self.exclamations);
+        ensure!(marks.all(|mark| !mark.trim().is_empty()), "a mark cannot be blank");
+        for word in self.titles.split_whitespace().chain(self.abbreviations.split_whitespace()) {
+            ensure!(word.len() > 1 && word.ends_with('.'), "`{word}` must be a word and its full stop");
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,8 @@ use crate::nn::Precision;
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
     pub epochs: usize,
+    /// With this, there are only as many epochs as come nearest to showing so many words.
+    pub most_words: Option<usize>,
     pub batch_words: usize,
     pub learning_rate: f32,
     pub embedding_rate: f32,
@@ -42,6 +44,12 @@ impl Default for Adam {
 }
 
 impl Schedule {
+    /// For a corpus that shows so many words in each.
+    pub fn epochs_for(&self, words: f32) -> usize {
+        self.most_words
+            .map_or(self.epochs, |most| ((most as f32 / words).round() as usize).clamp(1, self.epochs))
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         ensure!(self.epochs > 0 && self.batch_words > 0, "`epochs` and `batch_words` must be at least 1");
         let rates = [

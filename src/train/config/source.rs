@@ -35,6 +35,9 @@ pub struct Source {
     /// New forms for whole words.
     #[serde(default)]
     pub respell: BTreeMap<String, String>,
+    /// For a file whose text has a space before each mark.
+    #[serde(default)]
+    pub pretokenized: bool,
     /// For a script without spaces, in a file that does not say so.
     #[serde(default)]
     pub unspaced: bool,

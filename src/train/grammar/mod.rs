@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::config::GrammarConfig;
 use super::corpus::Corpus;
-use super::{Run, Trained};
+use super::run::{Run, Trained};
 use crate::engine::WorkerPool;
 use crate::grammar::Grammar;
 use crate::nn::Tensors;

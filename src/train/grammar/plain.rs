@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::format::{Lines, read_file};
 use crate::grammar::{Grammar, GrammarError};
-use crate::train::Run;
+use crate::train::run::Run;
 
 /// `treebank` holds the counts that the grammar came from, if any, and they stay in every estimate.
 pub fn re_estimate(

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use crate::grammar::latent::{Entry, Graph, Insides, Level, MAX_SUBCATEGORIES, Vector, ZEROS, add_scaled};
 use crate::grammar::{Grammar, Rule, Symbol};
-use crate::train::Run;
 use crate::train::config::GrammarConfig;
-use crate::train::fit::Random;
+use crate::train::run::Random;
+use crate::train::run::Run;
 
 /// What breaks the symmetry between the halves of a split.
 const NOISE: f32 = 0.03;

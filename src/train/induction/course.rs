@@ -10,7 +10,8 @@ use crate::grammar::dense::{Chart, Pcfg};
 use crate::model::induced::{NAME, Network};
 use crate::nn::{Layout, Matrix, Node, Tape, Tensors};
 use crate::train::config::{InductionConfig, Schedule};
-use crate::train::fit::{Course, Example, Random};
+use crate::train::fit::{Course, Example};
+use crate::train::run::Random;
 
 pub struct InductionCourse<'a> {
     pub config: &'a InductionConfig,

@@ -13,9 +13,9 @@ use rand::SeedableRng;
 use rayon::prelude::*;
 use text::Text;
 
-use super::Run;
 use super::corpus::Corpus;
-use super::fit::{Course, Random, Trainer};
+use super::fit::{Course, Trainer};
+use super::run::{Random, Run};
 use crate::decode::spans::Span;
 use crate::format::write_whole;
 use crate::model::Decoder;

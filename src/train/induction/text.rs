@@ -10,7 +10,7 @@ use crate::model::induced::words::{Lexicon, Seen, UNKNOWN, entries, kept_ids};
 use crate::train::config::InductionConfig;
 use crate::train::corpus::Corpus;
 use crate::train::counts::Counts;
-use crate::train::fit::Random;
+use crate::train::run::Random;
 
 /// A twentieth of the sentences are held out, up to this many.
 const MOST_HELD_OUT: usize = 500;

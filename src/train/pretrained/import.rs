@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::hub::{Arrays, fetch};
 use crate::model::subwords::Subwords;
 use crate::nn::{Encoder, Gelu, Init, Layout, Matrix, Spec, Tensors, Transformer, TransformerShape, Weights};
-use crate::train::fit::Random;
 use crate::train::optimizer::initial;
+use crate::train::run::Random;
 
 /// `config.json`. Each family has its own names for the same things.
 #[derive(Deserialize)]

@@ -2,6 +2,7 @@
 
 mod spacing;
 mod typing;
+mod typography;
 
 use std::sync::Arc;
 
@@ -14,9 +15,10 @@ use typing::{Piece, Typist};
 use super::config::{Schedule, SegmenterConfig};
 use super::corpus::Corpus;
 use super::counts::store_features;
-use super::fit::{Course, Example, Random};
+use super::fit::{Course, Example};
 use super::pretrained::Start;
-use super::{Run, loss, noise};
+use super::run::{Random, Run};
+use super::{loss, noise};
 use crate::doc::{Layer, Sentence};
 use crate::model::segmenter::{
     Abbreviations, Breaks, CUTS, Cut, Expansions, Gap, Header, NAME, Network, SENTENCE_END, Units,
@@ -34,6 +36,8 @@ const RECASED: f32 = 0.04;
 const SWAPPED: f64 = 0.15;
 /// How often it is swapped for one of a single word, which is easily taken for an abbreviation.
 const SHORTENED: f64 = 0.06;
+/// What the recipe's typography lists counts as seen this often, so that it gets into the vocabulary.
+const LISTED_COUNT: usize = 100;
 
 pub struct SegmenterCourse<'a> {
     config: &'a SegmenterConfig,
@@ -102,7 +106,9 @@ impl<'a> SegmenterCourse<'a> {
         let with_text =
             || Corpus::authorities(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
         let expansions = Expansions::learn(with_text());
-        let spacing = Spacing::learn(with_text());
+        let natural =
+            Corpus::authorities(corpora, Layer::Tokens).into_iter().filter(|corpus| !corpus.pretokenized);
+        let spacing = Spacing::learn(natural.flat_map(|corpus| &corpus.sentences));
         let mut paragraphs = Vec::new();
         // The lines of a file of entities are often whole messages, not sentences.
         let divided = |corpus: &&Corpus| {
@@ -114,7 +120,9 @@ impl<'a> SegmenterCourse<'a> {
             let typed = |sentence| {
                 (
                     sentence,
-                    if corpus.has(Layer::Tokens) {
+                    if corpus.pretokenized {
+                        spacing.close_up(typing::as_written(sentence))
+                    } else if corpus.has(Layer::Tokens) {
                         typing::as_written(sentence)
                     } else {
                         spacing.restore(sentence, &expansions)
@@ -135,6 +143,8 @@ impl<'a> SegmenterCourse<'a> {
         for paragraph in &paragraphs {
             marked.push(paragraph.sentences.iter().map(|(_, pieces)| pieces.clone()), true);
         }
+        let listed: Vec<_> = run.config.typography.forms().map(Piece::word).collect();
+        marked.push(std::iter::repeat_n(listed, LISTED_COUNT), true);
         store_features(
             NAME,
             (0..marked.cuts.len()).map(|index| marked.units.position(index)),
@@ -147,7 +157,7 @@ impl<'a> SegmenterCourse<'a> {
         let mut network = Network::load(&description, pieces)?;
         start.mark_origins(&mut network.layout);
         let labelled = corpora.iter().filter(|corpus| !corpus.taught.contains(&Layer::Tokens));
-        let typist = Typist::new(labelled.flat_map(|corpus| &corpus.sentences));
+        let typist = Typist::new(labelled.flat_map(|corpus| &corpus.sentences), &run.config.typography);
         let mut inner = Vec::new();
         let mut short = Vec::new();
         for (number, paragraph) in
@@ -175,7 +185,7 @@ impl Course for SegmenterCourse<'_> {
     }
 
     fn variant(&self) -> String {
-        format!("{:?}", self.config.transformer)
+        format!("{:?} {:?}", self.config.transformer, self.typist.typography)
     }
 
     fn start(&self) -> Tensors {

@@ -44,17 +44,37 @@ impl<'a> Spacing<'a> {
         Self(habits)
     }
 
+    /// Whether the token touches the one before it, and the one after. `quoting` follows the straight quotes.
+    fn leaning(&self, form: &str, quoting: &mut bool, last: bool) -> [bool; 2] {
+        if form == "\"" {
+            *quoting = !*quoting && !last;
+            return [!*quoting, *quoting];
+        }
+        self.0.get(form).copied().unwrap_or_default().touching().map(|share| share > 60)
+    }
+
+    /// For tokens that are right, but were written with spaces between them all.
+    pub fn close_up(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
+        let mut quoting = false;
+        for at in 0..pieces.len() {
+            let last = at + 1 == pieces.len();
+            let [leans_back, leans_on] = self.leaning(&pieces[at].form, &mut quoting, last);
+            // An elided multiword token, such as Italian `dell'`, is no word of the corpora.
+            let elided = pieces[at].cut == Cut::MultiwordToken && pieces[at].form.ends_with(['\'', '’']);
+            pieces[at].space_after &= last || !(leans_on || elided);
+            if leans_back && at > 0 {
+                pieces[at - 1].space_after = false;
+            }
+        }
+        pieces
+    }
+
     pub fn restore(&self, sentence: &Sentence, expansions: &Expansions) -> Vec<Piece> {
         let mut pieces = Vec::<Piece>::new();
         let mut quoting = false;
         for (index, word) in sentence.words.iter().enumerate() {
             let form = word.form.as_str();
-            let [mut leans_back, mut leans_on] =
-                self.0.get(form).copied().unwrap_or_default().touching().map(|share| share > 60);
-            if form == "\"" {
-                quoting = !quoting && index + 1 < sentence.words.len();
-                (leans_back, leans_on) = (!quoting, quoting);
-            }
+            let [leans_back, leans_on] = self.leaning(form, &mut quoting, index + 1 == sentence.words.len());
             match pieces.last_mut().filter(|_| leans_back) {
                 Some(last)
                     if form.contains(char::is_alphabetic)

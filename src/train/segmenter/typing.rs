@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::doc::{Sentence, Text, Token};
+use crate::doc::{Sentence, Text, Token, Word};
 use crate::model::segmenter::Cut;
-use crate::train::fit::Random;
+use crate::train::config::Typography;
+use crate::train::run::Random;
 
 /// How often a sentence starts in lower case, lacks its final mark, or gains an abbreviation.
 const UNCAPITALISED: f64 = 0.02;
 const UNPUNCTUATED: f64 = 0.02;
 const ABBREVIATED: f64 = 0.1;
+/// How many words a listed abbreviation is shown before.
+const FOLLOWERS: usize = 200;
 
 /// A token as it is typed.
 #[derive(Clone)]
@@ -23,13 +26,19 @@ pub struct Piece {
 }
 
 impl Piece {
-    fn word(form: &str) -> Self {
+    pub fn word(form: &str) -> Self {
         Self { form: form.into(), space_after: true, cut: Cut::Word }
     }
 
     pub fn is_word(&self) -> bool {
         self.form.contains(char::is_alphanumeric)
     }
+}
+
+/// Whether the sentence is in a script without spaces between its words.
+pub fn is_unspaced(pieces: &[Piece]) -> bool {
+    let inner = &pieces[..pieces.len().saturating_sub(1)];
+    inner.len() > 4 * inner.iter().filter(|piece| piece.space_after || piece.form.is_ascii()).count()
 }
 
 pub fn as_written(sentence: &Sentence) -> Vec<Piece> {
@@ -47,13 +56,18 @@ pub fn spaced(sentence: &Sentence) -> Vec<Piece> {
     sentence.words.iter().map(|word| Piece::word(&word.form)).collect()
 }
 
-/// Each of the corpora's abbreviations, with the words that have followed it inside a sentence.
-pub struct Typist<'a>(Vec<(&'a str, Vec<&'a str>)>);
+pub struct Typist<'a> {
+    /// Each abbreviation, with words that may follow it inside a sentence.
+    abbreviations: Vec<(&'a str, Vec<&'a str>)>,
+    /// Whether the corpora make a token of an abbreviation's full stop.
+    splits_stops: bool,
+    pub typography: &'a Typography,
+}
 
 impl<'a> Typist<'a> {
-    pub fn new(sentences: impl Iterator<Item = &'a Sentence>) -> Self {
+    pub fn new(sentences: impl Iterator<Item = &'a Sentence> + Clone, typography: &'a Typography) -> Self {
         let mut followers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for [word, next] in sentences.flat_map(|sentence| sentence.words.array_windows()) {
+        for [word, next] in sentences.clone().flat_map(|sentence| sentence.words.array_windows()) {
             if word.form.ends_with('.')
                 && word.form.starts_with(char::is_alphabetic)
                 && next.form.starts_with(char::is_alphanumeric)
@@ -61,10 +75,38 @@ impl<'a> Typist<'a> {
                 followers.entry(&word.form).or_default().push(&next.form);
             }
         }
+        let is_split = |[word, stop, next]: &&[Word; 3]| {
+            stop.form == "."
+                && word.form.starts_with(char::is_alphabetic)
+                && next.form.starts_with(char::is_alphanumeric)
+        };
+        let split =
+            sentences.clone().flat_map(|sentence| sentence.words.array_windows()).filter(is_split).count();
+        let splits_stops = split > followers.values().map(Vec::len).sum();
         // The common ones get more turns, but not as many more as they have in the text.
         let turns =
             |entry: (&'a str, Vec<&'a str>)| std::iter::repeat_n(entry.clone(), entry.1.len().isqrt());
-        Self(followers.into_iter().filter(|(_, words)| words.len() > 1).flat_map(turns).collect())
+        let mut abbreviations: Vec<_> =
+            followers.into_iter().filter(|(_, words)| words.len() > 1).flat_map(turns).collect();
+
+        let words = sentences.flat_map(|sentence| sentence.words.iter().skip(1));
+        let tagged = |tags: &[&str]| -> Vec<&'a str> {
+            let fitting =
+                words.clone().filter(|word| word.upos.as_deref().is_some_and(|tag| tags.contains(&tag)));
+            let forms = fitting.map(|word| word.form.as_str());
+            forms.filter(|form| form.chars().all(char::is_alphanumeric)).take(FOLLOWERS).collect()
+        };
+        for (listed, followers) in [
+            (&typography.titles, tagged(&["PROPN"])),
+            (
+                &typography.abbreviations,
+                [tagged(&["NUM"]), tagged(&["NOUN", "ADJ", "ADP", "PROPN"])].concat(),
+            ),
+        ] {
+            let listed = listed.split_whitespace().filter(|_| !followers.is_empty());
+            abbreviations.extend(listed.flat_map(|word| std::iter::repeat_n((word, followers.clone()), 2)));
+        }
+        Self { abbreviations, splits_stops, typography }
     }
 
     pub fn vary(&self, pieces: &mut Vec<Piece>, random: &mut Random) {
@@ -75,9 +117,8 @@ impl<'a> Typist<'a> {
             pieces.pop();
         }
         // A script without spaces between its words may or may not have one between its sentences.
-        if let [inner @ .., last] = &mut pieces[..]
-            && inner.len()
-                > 4 * inner.iter().filter(|piece| piece.space_after || piece.form.is_ascii()).count()
+        if is_unspaced(pieces)
+            && let Some(last) = pieces.last_mut()
         {
             last.space_after = random.random_bool(0.5);
         }
@@ -87,7 +128,7 @@ impl<'a> Typist<'a> {
         // Abbreviations are rare, and without this a network learns their few sentences and not them.
         let at = random.random_range(0..pieces.len());
         if let (Some((abbreviation, followers)), true) =
-            (self.0.choose(random), random.random_bool(ABBREVIATED))
+            (self.abbreviations.choose(random), random.random_bool(ABBREVIATED))
             && pieces[at].is_word()
             && (at == 0 || pieces[at - 1].space_after)
         {
@@ -101,6 +142,10 @@ impl<'a> Typist<'a> {
                 ..Piece::word(number.as_deref().unwrap_or(follower))
             };
             pieces.insert(at, Piece::word(abbreviation));
+            if let Some(word) = abbreviation.strip_suffix('.').filter(|_| self.splits_stops) {
+                pieces.splice(at..=at, [Piece { space_after: false, ..Piece::word(word) }, Piece::word(".")]);
+            }
         }
+        self.typography.vary(pieces, random);
     }
 }
