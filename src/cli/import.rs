@@ -33,6 +33,9 @@ pub fn run(_: Arguments) -> Result<()> {
 pub fn run(Arguments { model, output, language, licence, precision }: Arguments) -> Result<()> {
     let name = std::path::Path::new(&model).file_name().unwrap_or("imported".as_ref());
     let output = output.unwrap_or_else(|| PathBuf::from(name).with_added_extension("model"));
+    let inputs =
+        ["config.json", "tokenizer.json", "model.safetensors"].map(|file| PathBuf::from(&model).join(file));
+    crate::format::refuse_overwriting(&output, inputs)?;
     let description = format!("Imported from {}.", name.display());
     let card = crate::doc::Card { language, licence, description, ..Default::default() };
     super::save(&output, &crate::train::import(&model, precision, &card)?)

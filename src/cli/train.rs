@@ -11,13 +11,29 @@ use crate::nn::Precision;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The recipe, a TOML file; or the folder of a Universal Dependencies treebank
+    /// The recipe, a TOML file; or the folder of a Universal Dependencies treebank. With --from: files of CoNLL-U,
+    /// brackets, IOB, or JSON lines of `text` and `spans`
     // A build that cannot train says so before it asks for a recipe.
-    #[cfg_attr(not(feature = "train"), arg(default_value = "-", hide_default_value = true))]
-    config: PathBuf,
+    #[arg(value_name = "INPUT", required = cfg!(feature = "train"))]
+    inputs: Vec<PathBuf>,
     /// A model file that labels the recipe's raw text, and the layers that its corpora lack
     #[arg(long, value_name = "FILE")]
     teacher: Option<PathBuf>,
+    /// Keep the networks of this model file, which the recipe made, and redo only its decoding tables and its card
+    #[arg(long, value_name = "FILE", conflicts_with = "teacher")]
+    refresh: Option<PathBuf>,
+    /// Fine-tune this model on the inputs: a built-in model's name, or a file
+    #[arg(long, value_name = "MODEL", requires = "output", conflicts_with_all = ["teacher", "refresh", "data"])]
+    from: Option<PathBuf>,
+    /// With --from: a file to score before and after [default: a tenth of each input, which is then not learned]
+    #[arg(long, value_name = "FILE", requires = "from")]
+    dev: Vec<PathBuf>,
+    /// With --from: passes over the data [default: 20, or fewer for more than 30,000 words]
+    #[arg(long, value_name = "N", requires = "from")]
+    epochs: Option<NonZeroUsize>,
+    /// With --from: a higher rate learns more, and forgets more [default: 0.0004]
+    #[arg(long, value_name = "RATE", requires = "from")]
+    learning_rate: Option<f32>,
     /// Then serve the models in the output's folder, with the settings of any TREELINE_* variables
     #[arg(long)]
     serve: bool,
@@ -52,10 +68,31 @@ pub fn run(_: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "train")]
-pub fn run(Arguments { config: path, teacher, serve, mut training }: Arguments) -> Result<()> {
+pub fn run(arguments: Arguments) -> Result<()> {
     use crate::train::Config;
 
-    let config = if path.is_dir() {
+    let Arguments { inputs, teacher, refresh, from, dev, epochs, learning_rate, serve, mut training } =
+        arguments;
+    let path = inputs[0].clone();
+    anyhow::ensure!(
+        from.is_some() || inputs.len() == 1,
+        "give one recipe or folder, or `--from` to fine-tune a model"
+    );
+    let mut config = if let Some(model) = from {
+        let mut config = Config::for_fine_tuning(model, &inputs, &dev)?;
+        let schedule = &mut config.parser.schedule;
+        if let Some(epochs) = epochs {
+            schedule.epochs = epochs.get();
+            schedule.most_words = None;
+        }
+        schedule.learning_rate = learning_rate.unwrap_or(schedule.learning_rate);
+        anyhow::ensure!(
+            (0.0..1.0).contains(&schedule.learning_rate),
+            "`--learning-rate` must be from 0 to below 1"
+        );
+        training.data = Some(PathBuf::new());
+        config
+    } else if path.is_dir() {
         anyhow::ensure!(training.data.is_none(), "`--data` goes with a recipe, not with a treebank's folder");
         let (config, name) = Config::for_treebank(&path)?;
         training.output.get_or_insert(format!("{name}.model").into());
@@ -64,6 +101,7 @@ pub fn run(Arguments { config: path, teacher, serve, mut training }: Arguments) 
     } else {
         Config::read(&path)?
     };
+    config.refresh = refresh;
     let written = training.run(config, &path, teacher.as_deref())?;
     if serve { super::serve::run_beside(&written) } else { Ok(()) }
 }
@@ -79,12 +117,17 @@ impl Training {
     ) -> Result<PathBuf> {
         use indicatif::{ProgressBar, ProgressStyle};
 
+        use crate::format::refuse_overwriting;
+
         let Self { output, data, checkpoints, seed, precision, threads } = self;
         config.seed = seed.unwrap_or(config.seed);
         let data = data.unwrap_or_else(|| recipe.with_file_name(""));
         // Hours of training must not end at a folder that is not there.
         let folder = output.as_deref().and_then(Path::parent).filter(|folder| *folder != "");
         anyhow::ensure!(folder.is_none_or(Path::is_dir), "the folder for `--output` does not exist");
+        let mut inputs = config.inputs(&data);
+        inputs.extend(teacher.into_iter().chain([recipe]).map(Into::into));
+        output.iter().try_for_each(|output| refuse_overwriting(output, &inputs))?;
         let bar = ProgressBar::new(STEPS)
             .with_style(ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {eta} left")?);
         let run = crate::train::Run {
@@ -100,6 +143,7 @@ impl Training {
         bar.finish_and_clear();
         let trained = trained?;
         let output = output.unwrap_or_else(|| recipe.with_extension(trained.extension));
+        refuse_overwriting(&output, &inputs)?;
         super::save(&output, &trained.file).map(|()| output)
     }
 }

@@ -6,6 +6,9 @@ use crate::doc::{Sentence, Text};
 impl Source {
     pub(super) fn adapt(&self, sentence: &mut Sentence) {
         self.relabel(sentence);
+        if let (Some(entities), Some(types)) = (&mut sentence.entities, &self.entity_types) {
+            entities.retain(|entity| types.contains(&entity.label));
+        }
         self.ignore.iter().for_each(|&layer| sentence.take_layer(layer, &mut Sentence::default()));
         if self.simplify || !self.respell.is_empty() {
             self.respell(sentence);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::card::analyser;
+use super::card::runnable;
 use super::corpus::Corpus;
 use crate::engine::{WorkerPool, confidence_of_model};
 use crate::eval::Predictions;
@@ -18,7 +18,7 @@ pub fn calibrate(pool: &WorkerPool, tensors: &mut Tensors, dev: &[Corpus]) -> Re
     for _ in 0..HALVINGS {
         let middles = ranges.map(|[low, high]| (low + high) / 2.0);
         Temperatures::from(middles).store(tensors);
-        let model = analyser(tensors)?;
+        let model = runnable(tensors)?;
         let mut kinds = <[Predictions; 5]>::default();
         for corpus in dev {
             kinds

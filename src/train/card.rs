@@ -4,9 +4,12 @@ use anyhow::{Context, Result};
 
 use super::corpus::Corpus;
 use super::run::Run;
-use crate::doc::{Card, Layer};
-use crate::engine::{Gold, WorkerPool, model_perplexity, parse_by_seed, score_model};
+use crate::doc::{Card, Layer, Sentence};
+use crate::engine::{
+    Gold, Job, Options, WorkerPool, bare, model_perplexity, parse_by_seed, predict, score_model,
+};
 use crate::eval::induction::score_unlabelled;
+use crate::eval::{Report, score_entities};
 use crate::model::{Model, induced, language};
 use crate::nn::Tensors;
 
@@ -25,6 +28,8 @@ const REPORTED: [(&str, Layer); 10] = [
 ];
 
 type Figures = Vec<(String, f64)>;
+/// By corpus.
+pub type Scores = Vec<(String, Figures)>;
 
 pub fn card(run: &Run, pool: &WorkerPool, analyser: &Model, scored: &[&Corpus]) -> Result<Card> {
     let config = run.config;
@@ -38,7 +43,7 @@ pub fn card(run: &Run, pool: &WorkerPool, analyser: &Model, scored: &[&Corpus]) 
         language: config.language.clone(),
         description: config.description.clone(),
         licence: config.licence.clone(),
-        credits: credits.flatten().cloned().collect(),
+        credits: credits.flatten().chain(&config.credits).cloned().collect(),
         scores: scores.into_iter().map(|(name, scores)| (name, scores.into_iter().collect())).collect(),
         ..Card::default()
     })
@@ -49,7 +54,7 @@ pub fn score<'a>(
     pool: &WorkerPool,
     analyser: &Model,
     corpora: impl IntoIterator<Item = &'a Corpus>,
-) -> Result<Vec<(String, Figures)>> {
+) -> Result<Scores> {
     let mut scores = Vec::new();
     for corpus in corpora {
         let figures = if analyser.kind() == language::NAME {
@@ -90,12 +95,32 @@ fn labelled(pool: &WorkerPool, analyser: &Model, corpus: &Corpus) -> Result<Figu
         (Layer::Entities, Gold::Entities(&marked)),
     ];
     for (_, gold) in golds.into_iter().filter(|(layer, _)| corpus.has(*layer) && layers.contains(layer)) {
-        let report = score_model(pool, analyser, gold, None)?;
-        let shown = REPORTED.into_iter().filter(|(_, layer)| layers.contains(layer));
+        let report = match gold {
+            Gold::Entities(gold) if corpus.entity_types.is_some() => {
+                score_marked_types(pool, analyser, corpus, gold)?
+            }
+            _ => score_model(pool, analyser, gold, None)?,
+        };
+        let shown = REPORTED.into_iter().filter(|(_, layer)| layers.contains(layer) && corpus.has(*layer));
         figures
             .extend(shown.filter_map(|(metric, _)| Some((metric.into(), 100.0 * report.get(metric)?.f1()))));
     }
     Ok(figures)
+}
+
+/// An entity of a type that the corpus does not mark is no mistake.
+fn score_marked_types(
+    pool: &WorkerPool,
+    model: &Model,
+    corpus: &Corpus,
+    gold: &[Sentence],
+) -> Result<Report> {
+    let mut found =
+        predict(pool, &Job::for_model(model, Options::with_layers([Layer::Entities]))?, bare(gold))?;
+    for entities in found.iter_mut().filter_map(|sentence| sentence.entities.as_mut()) {
+        entities.retain(|entity| corpus.marks(&entity.label));
+    }
+    Ok(score_entities(gold, &found)?)
 }
 
 pub fn summary(scores: &[(String, Figures)]) -> String {
@@ -108,6 +133,6 @@ pub fn summary(scores: &[(String, Figures)]) -> String {
 }
 
 /// A model in training, ready to run.
-pub fn analyser(tensors: &Tensors) -> Result<Model> {
+pub fn runnable(tensors: &Tensors) -> Result<Model> {
     Ok(Model { name: "new".into(), ..Model::from_tensors(tensors, Card::default())? })
 }

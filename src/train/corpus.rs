@@ -1,12 +1,14 @@
 //! A corpus in memory, and which layers it has.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, anyhow};
 use rand::RngExt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::config::Source;
 use super::run::Random;
-use crate::doc::{Layer, Sentence, check_tree};
+use crate::doc::{Layer, Sentence, Text, check_tree};
 use crate::format::conllu;
 
 pub struct Corpus {
@@ -20,6 +22,8 @@ pub struct Corpus {
     pub layers: Vec<Layer>,
     /// Those of its layers that a teacher gave it.
     pub taught: Vec<Layer>,
+    /// The types of entity that it marks. `None` is all.
+    pub entity_types: Option<BTreeSet<Text>>,
     /// Changes when the data or its weight does, so that no checkpoint is resumed on other data.
     pub fingerprint: u64,
     pub repeat: f32,
@@ -36,8 +40,22 @@ impl Corpus {
             sentences: Vec::new(),
             layers: Vec::new(),
             taught: Vec::new(),
+            entity_types: source.entity_types.clone(),
             fingerprint: 0,
             repeat: source.repeat.unwrap_or(1.0),
+        }
+    }
+
+    /// Another corpus of the same kind.
+    pub fn with_sentences(&self, name: String, sentences: Vec<Sentence>) -> Self {
+        Self {
+            name,
+            sentences,
+            treebank: self.treebank.clone(),
+            layers: self.layers.clone(),
+            taught: self.taught.clone(),
+            entity_types: self.entity_types.clone(),
+            ..*self
         }
     }
 
@@ -50,7 +68,7 @@ impl Corpus {
 
     /// Checks its trees, and takes its fingerprint.
     pub fn finish(mut self) -> Result<Self> {
-        let mut text = format!("{} {:?} {}", self.repeat, self.treebank, self.pretokenized);
+        let mut text = format!("{:?}", (self.repeat, &self.treebank, self.pretokenized, &self.entity_types));
         for (number, sentence) in (1..).zip(&self.sentences) {
             let checked = sentence.heads().map_or(Ok(()), |heads| check_tree(&heads));
             checked.map_err(|fault| anyhow!("sentence {number} of {} is no tree: {fault}", self.name))?;
@@ -69,10 +87,24 @@ impl Corpus {
         self.layers.contains(&layer)
     }
 
+    pub fn has_gold(&self, layer: Layer) -> bool {
+        self.has(layer) && !self.taught.contains(&layer)
+    }
+
+    pub fn marks(&self, entity_type: &Text) -> bool {
+        self.entity_types.as_ref().is_none_or(|types| types.contains(entity_type))
+    }
+
+    /// The tags, of a chain for these `kinds` of entity, that its unmarked words may have besides the outside one.
+    pub fn unmarked_tags(&self, kinds: &[Text]) -> Vec<usize> {
+        let unmarked = (0..kinds.len()).filter(|&kind| !self.marks(&kinds[kind]));
+        unmarked.flat_map(|kind| [1 + 2 * kind, 2 + 2 * kind]).collect()
+    }
+
     /// The corpora that came with the layer; or, if none did, those that were taught it.
     pub fn authorities(corpora: &[Self], layer: Layer) -> Vec<&Self> {
         let all = || corpora.iter().filter(|corpus| corpus.has(layer));
-        let own: Vec<_> = all().filter(|corpus| !corpus.taught.contains(&layer)).collect();
+        let own: Vec<_> = all().filter(|corpus| corpus.has_gold(layer)).collect();
         if own.is_empty() { all().collect() } else { own }
     }
 

@@ -189,8 +189,8 @@ impl<'a> Trainer<'a> {
             let unit = course.unit();
             saved = save(&mut optimizer, [epoch + 1, 0])?;
             self.run.progress.report(&format!(
-                "{name} epoch {epoch}/{}: loss {loss:.3}, {speed:.0} {unit}/s; {scores}",
-                epochs
+                "{name} epoch {epoch}/{epochs}: loss {loss:.3}, {speed:.0} {unit}/s{}{scores}",
+                if scores.is_empty() { "" } else { "; " }
             ));
         }
         Ok(optimizer.weights)

@@ -27,6 +27,10 @@ pub struct Targets {
     /// For each word: its three tags and its edit.
     pub words: Vec<[Option<usize>; 4]>,
     pub entities: Option<Vec<usize>>,
+    /// The entity tags that a word outside `entities` may yet have.
+    pub unmarked: Vec<usize>,
+    /// Where only some words have heads: the id of each, with its head and relation.
+    pub partial_arcs: Vec<(usize, (usize, Option<usize>))>,
     /// For each word: its head and relation.
     pub arcs: Option<Vec<(usize, Option<usize>)>>,
     /// For each span between gaps: its chain of labels.
@@ -141,8 +145,13 @@ impl LabelIndex {
 
     pub fn targets(&self, corpus: &Corpus, sentence: &Sentence) -> Targets {
         let word = |word| {
+            // `_` means no features only where the word has been annotated.
+            let skipped = |set| set == 2 && tags_of(word) == ["_"; 3] && corpus.has(Layer::Upos);
             let [upos, xpos, feats] = [0, 1, 2].map(|set| {
-                self.tags[set].get(tags_of(word)[set]).copied().filter(|_| corpus.has(TAG_SETS[set]))
+                self.tags[set]
+                    .get(tags_of(word)[set])
+                    .copied()
+                    .filter(|_| corpus.has(TAG_SETS[set]) && !skipped(set))
             });
             [upos, xpos, feats, edit(word).and_then(|edit| self.edits.get(&edit).copied())]
         };
@@ -159,7 +168,14 @@ impl LabelIndex {
             heads.into_iter().zip(relations.iter().map(known)).collect()
         };
         let span = |(span, chain)| (span, self.phrases.get(&chain).copied());
+        let partial = sentence.words.iter().any(|word| word.head.is_none());
+        let given = (1..).zip(&sentence.words).filter(|_| partial);
         Targets {
+            unmarked: corpus.unmarked_tags(&self.entities),
+            partial_arcs: given
+                .filter_map(|(id, word)| Some((id, arc(word)?)))
+                .filter(|(_, arc)| arc.0 <= sentence.words.len())
+                .collect(),
             words: sentence.words.iter().map(word).collect(),
             entities: entity_tags(sentence, &self.entities).filter(|_| !self.entities.is_empty()),
             arcs: match self.transitions {

@@ -9,9 +9,9 @@ use super::config::{Source, Split};
 use super::corpus::Corpus;
 use super::run::Run;
 use super::teacher::Teacher;
-use super::text;
+use super::{spans, text};
 use crate::doc::{Sentence, Text};
-use crate::engine::{TextKind, WorkerPool};
+use crate::engine::{Content, TextKind, WorkerPool, predict};
 use crate::format::{self, brackets, conllu, iob};
 use crate::model::Model;
 
@@ -58,9 +58,27 @@ impl Loader<'_> {
         Ok(corpus)
     }
 
+    fn read_spans(&self, path: &Path) -> Result<Vec<Sentence>> {
+        let job = text::segmenting_job(self.segmenter, TextKind::Text)?;
+        let segment = |text: &str| Ok(predict(self.pool, &job, Content::Text(text.into()))?);
+        let spans = spans::read(&self.run.data.join(path), segment)?;
+        for misfit in &spans.misfits {
+            self.run.progress.report(&format!("{misfit}; its sentence teaches no entities"));
+        }
+        ensure!(
+            spans.sentences.iter().any(|sentence| sentence.entities.iter().flatten().next().is_some()),
+            "no span fits the words"
+        );
+        Ok(spans.sentences)
+    }
+
     fn load_annotated(&self, source: &Source) -> Result<Corpus> {
         let mut corpus = Corpus::new(source);
-        corpus.sentences = read(source, self.run.data).with_context(|| format!("in {}", corpus.name))?;
+        let sentences = match &source.spans {
+            Some(path) => self.read_spans(path),
+            None => read(source, self.run.data),
+        };
+        corpus.sentences = sentences.with_context(|| format!("in {}", corpus.name))?;
         corpus.sentences.iter_mut().for_each(|sentence| source.adapt(sentence));
         corpus.find_layers(source.conllu.is_some());
         Ok(corpus)

@@ -4,7 +4,7 @@ use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Sigmoid, Softmax};
 
 use crate::decode::tags::Chain;
-use crate::decode::{Marginals, Scores};
+use crate::decode::{FORBIDDEN, Marginals, Scores};
 use crate::nn::{Matrix, Node, Tape};
 
 /// Cross-entropy of a softmax.
@@ -46,29 +46,60 @@ pub fn tree(
     loss as f32
 }
 
-/// The loss of a linear-chain CRF over one sentence. `nodes` gave its emissions, which start at the cell `corner`,
-/// and its transitions.
+/// A sentence's right tags. Where one is 0, any of `unmarked` may be right too.
+pub struct Path<'a> {
+    pub tags: &'a [usize],
+    pub unmarked: &'a [usize],
+}
+
+/// The loss of a linear-chain CRF over one sentence: of the one right path, or of all that may be right (Tsuboi and
+/// others, 2008). `nodes` gave its emissions, which start at the cell `corner`, and its transitions.
 pub fn chain(
     tape: &mut Tape,
     nodes: [&Node; 2],
     corner: [usize; 2],
     emissions: &[f64],
     transitions: &Scores,
-    gold: &[usize],
+    gold: Path,
 ) -> f32 {
-    let Some((Marginals { log_partition: mut loss, parts }, mut steps)) =
+    let size = transitions.size();
+    let Some((Marginals { log_partition: mut loss, mut parts }, mut steps)) =
         Chain::new(emissions, transitions).expectations()
     else {
         return f32::NAN;
     };
-    for (word, (&tag, mut parts)) in gold.iter().zip(parts).enumerate() {
-        (parts[tag], loss) = (parts[tag] - 1.0, loss - emissions[word * parts.len() + tag]);
-        add_grads(&mut tape.scores(nodes[0]).1.row_mut(corner[0] + word)[corner[1]..][..parts.len()], &parts);
+    if gold.unmarked.is_empty() {
+        for (word, &tag) in gold.tags.iter().enumerate() {
+            parts[word][tag] -= 1.0;
+            loss -= emissions[word * size + tag];
+        }
+        for &step in gold.tags.array_windows() {
+            steps[step] -= 1.0;
+            loss -= transitions[step];
+        }
+    } else {
+        let allowed = |(at, &score): (usize, &f64)| {
+            let given = gold.tags[at / size];
+            if at % size == given || (given == 0 && gold.unmarked.contains(&(at % size))) {
+                score
+            } else {
+                FORBIDDEN
+            }
+        };
+        let allowed: Vec<f64> = emissions.iter().enumerate().map(allowed).collect();
+        let Some((right, right_steps)) = Chain::new(&allowed, transitions).expectations() else {
+            return f32::NAN;
+        };
+        let subtract =
+            |all: &mut [f64], right: &[f64]| all.iter_mut().zip(right).for_each(|(all, right)| *all -= right);
+        parts.iter_mut().zip(&right.parts).for_each(|(all, right)| subtract(all, right));
+        (0..size).for_each(|from| subtract(steps.row_mut(from), right_steps.row(from)));
+        loss -= right.log_partition;
     }
-    for &step in gold.array_windows() {
-        (steps[step], loss) = (steps[step] - 1.0, loss - transitions[step]);
+    for (word, parts) in parts.iter().enumerate() {
+        add_grads(&mut tape.scores(nodes[0]).1.row_mut(corner[0] + word)[corner[1]..][..size], parts);
     }
-    (0..steps.size()).for_each(|from| add_grads(tape.scores(nodes[1]).1.row_mut(from), steps.row(from)));
+    (0..size).for_each(|from| add_grads(tape.scores(nodes[1]).1.row_mut(from), steps.row(from)));
     loss as f32
 }
 

@@ -7,8 +7,11 @@ mod card;
 mod config;
 mod corpus;
 mod counts;
+mod detector;
+mod fine_tuning;
 mod fit;
 mod grammar;
+mod heads;
 mod induction;
 mod labels;
 mod language;
@@ -21,15 +24,18 @@ mod parser;
 mod pretrained;
 mod run;
 mod segmenter;
+mod spans;
+mod tables;
 mod taggers;
 mod teacher;
 mod text;
 mod transitions;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use card::{analyser, card, score, summary};
+use card::{card, runnable, score, summary};
 pub use config::Config;
 use config::Kind;
 use corpus::Corpus;
@@ -42,17 +48,26 @@ use teacher::Teacher;
 
 use crate::doc::Card;
 use crate::engine::WorkerPool;
+use crate::model;
 use crate::model::vocabulary::Pieces;
 use crate::nn::{Tensors, Weights};
 
 pub fn train(run: &Run) -> Result<Trained> {
     let config = run.config;
+    if config.kind == Kind::Detector {
+        return detector::train(run);
+    }
     let pool = WorkerPool::new("score", run.threads)?;
     if config.grammar.is_none() || run.teacher.is_some() {
         std::fs::create_dir_all(run.checkpoints)
             .with_context(|| format!("cannot create {}", run.checkpoints.display()))?;
     }
-    let unlabelled = run.teacher.is_none() && config.train.iter().any(|source| source.text.is_some());
+    if let Some(model) = &config.from {
+        return fine_tuning::train(run, &pool, model);
+    }
+    let unlabelled = run.teacher.is_none()
+        && config.refresh.is_none()
+        && config.train.iter().any(|source| source.text.is_some());
     ensure!(
         !unlabelled || matches!(config.kind, Kind::LanguageModel | Kind::Induced),
         "`train` has raw `text`, which needs a `--teacher` to label it"
@@ -62,6 +77,9 @@ pub fn train(run: &Run) -> Result<Trained> {
     let dev = plain.load_all(&config.dev)?;
     let test = plain.load_all(&config.test)?;
     let scored: Vec<_> = dev.iter().chain(&test).collect();
+    if let Some(model) = &config.refresh {
+        return refresh(plain, model, &scored);
+    }
     let loader = Loader { teacher: teacher.as_ref(), ..plain };
     if let Some(settings) = &config.grammar {
         return grammar::train(run, settings, &loader.load_all(&config.train)?, &scored);
@@ -70,7 +88,7 @@ pub fn train(run: &Run) -> Result<Trained> {
         Kind::Induced => ("grammar", induction::induce(run, &loader.load_all(&config.train)?)?),
         _ => ("model", (train_model(loader, &dev)?, Default::default())),
     };
-    let mut card = Card { curves, ..card(run, &pool, &analyser(&tensors)?, &scored)? };
+    let mut card = Card { curves, ..card(run, &pool, &runnable(&tensors)?, &scored)? };
     let inherited = teacher.iter().flat_map(|teacher| &teacher.credits);
     let inherited: Vec<_> = inherited.filter(|credit| !card.credits.contains(credit)).collect();
     card.credits.extend(inherited.iter().map(|credit| format!("Through its teacher: {credit}")));
@@ -80,7 +98,25 @@ pub fn train(run: &Run) -> Result<Trained> {
             name.display()
         ));
     }
-    Ok(Trained { extension, file: crate::model::store(tensors, &card)? })
+    Ok(Trained { extension, file: model::store(tensors, &card)? })
+}
+
+/// Gives a model new decoding tables and a new card. Its networks stay as they are.
+fn refresh(loader: Loader, model: &Path, scored: &[&Corpus]) -> Result<Trained> {
+    let Loader { run, pool, .. } = loader;
+    let Parent { mut tensors, card: old } = Parent::open(model)?;
+    ensure!(
+        old.language == run.config.language,
+        "the model is for `{}`, and the recipe is not",
+        old.language
+    );
+    ensure!(tensors.shape(model::parser::NAME).is_some(), "only a neural parser has tables to refresh");
+    let annotated = loader.load_all(run.config.train.iter().filter(|source| source.conllu.is_some()))?;
+    tables::store(run, &annotated, &text::whole(run)?, &mut tensors)?;
+    let mut card = card(run, pool, &runnable(&tensors)?, scored)?;
+    let inherited: Vec<_> = old.credits.into_iter().filter(|credit| !card.credits.contains(credit)).collect();
+    card.credits.extend(inherited);
+    Ok(Trained { extension: "model", file: model::store(tensors, &card)? })
 }
 
 /// A run that was stopped goes on from its last checkpoint.
@@ -113,7 +149,7 @@ fn train_model(loader: Loader, dev: &[Corpus]) -> Result<Tensors> {
             tensors
         };
         let weights =
-            trainer.fit(course, &|weights, _| Ok(summary(&score(pool, &analyser(&with(weights))?, dev)?)))?;
+            trainer.fit(course, &|weights, _| Ok(summary(&score(pool, &runnable(&with(weights))?, dev)?)))?;
         *tensors = with(&weights);
         Ok(())
     };
@@ -125,12 +161,15 @@ fn train_model(loader: Loader, dev: &[Corpus]) -> Result<Tensors> {
         learn(&segmenter::SegmenterCourse::new(run, &corpora, pieces.clone())?, &mut tensors)?;
     }
     if !waiting.is_empty() {
-        corpora.extend(Loader { segmenter: Some(&analyser(&tensors)?), ..loader }.load_all(waiting)?);
+        corpora.extend(Loader { segmenter: Some(&runnable(&tensors)?), ..loader }.load_all(waiting)?);
     }
     match config.kind {
         Kind::Hmm => tensors.extend(taggers::count_hmm(&corpora)?),
         Kind::Crf => learn(&taggers::CrfCourse::new(&config.crf, &corpora)?, &mut tensors)?,
         _ => learn(&parser::ParserCourse::new(run, &corpora, pieces)?, &mut tensors)?,
+    }
+    if matches!(config.kind, Kind::Neural | Kind::Transition) {
+        tables::store(run, &corpora, &text, &mut tensors)?;
     }
     if config.calibrate && config.kind == Kind::Neural {
         calibration::calibrate(pool, &mut tensors, dev)?;

@@ -104,9 +104,9 @@ impl<'a> CrfCourse<'a> {
     fn chain_loss(&self, tape: &mut Tape, chain: usize, examples: &[usize], random: &mut Random) -> f32 {
         let shown = examples
             .iter()
-            .filter_map(|&example| Some((self.lessons[example].1, self.paths[chain][example].as_ref()?)));
+            .filter_map(|&example| Some((self.lessons[example], self.paths[chain][example].as_ref()?)));
         let mut features = Bags::default();
-        for (sentence, _) in shown.clone() {
+        for ((_, sentence), _) in shown.clone() {
             self.network.push_features(&mut features, &sentence.words, || {
                 random.random::<f32>() >= self.schedule.dropout
             });
@@ -118,7 +118,7 @@ impl<'a> CrfCourse<'a> {
         let transitions = square(tape.values(nodes[1]), 0..states.count(), 1.0);
         // The features that are shown make up for those that are dropped. Adam does not mind that the gradients lack this.
         let kept = 1.0 - self.schedule.dropout;
-        for (_, gold) in shown {
+        for ((corpus, _), gold) in shown {
             let rows = start..start + gold.len();
             let emissions = rows
                 .clone()
@@ -129,6 +129,9 @@ impl<'a> CrfCourse<'a> {
                 States::Entities(_) => EntityScores::new(emissions, transitions.clone()),
                 States::Tags(_) => EntityScores { emissions, transitions: transitions.clone() },
             };
+            let unmarked =
+                if let States::Entities(kinds) = states { corpus.unmarked_tags(kinds) } else { Vec::new() };
+            let gold = loss::Path { tags: gold, unmarked: &unmarked };
             total += loss::chain(tape, nodes, [start, 0], &emissions, &transitions, gold);
             start = rows.end;
         }

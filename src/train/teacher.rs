@@ -1,16 +1,17 @@
 //! A teacher labels raw text, and gives the other corpora the layers that they lack. Its labels are kept
 //! beside the checkpoints in small files, so a stopped run loses little and other students can share them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::card::analyser;
+use super::card::runnable;
 use super::corpus::Corpus;
 use super::run::Run;
-use crate::doc::{Layer, Sentence};
+use crate::doc::{Card, Entity, Layer, Sentence, Text};
 use crate::engine::{Content, Job, Options, WorkerPool, bare, predict};
 use crate::format::{self, conllu};
 use crate::model::vocabulary::{Vocabulary, treebank_key};
@@ -33,8 +34,12 @@ pub struct Teacher<'a> {
 impl<'a> Teacher<'a> {
     pub fn load(path: &Path, run: &'a Run, pool: &'a WorkerPool) -> Result<Self> {
         let context = || format!("cannot load the teacher {}", path.display());
-        let (mut tensors, card) =
+        let (tensors, card) =
             Tensors::open_stored(&std::fs::read(path).with_context(context)?.into()).with_context(context)?;
+        Self::new(tensors, card, run, pool).with_context(context)
+    }
+
+    pub fn new(mut tensors: Tensors, card: Card, run: &'a Run, pool: &'a WorkerPool) -> Result<Self> {
         // A teacher that knows several treebanks labels by the conventions of the student's.
         if let Some(treebank) = &run.config.treebank
             && Vocabulary::keys(parser::NAME, &tensors)
@@ -44,7 +49,7 @@ impl<'a> Teacher<'a> {
         }
         let has_segmenter = tensors.shape(segmenter::NAME).is_some();
         let checksum = tensors.checksum();
-        let model = analyser(&tensors).with_context(context)?;
+        let model = runnable(&tensors)?;
         let job = Job::for_model(&model, Options::default())?;
         Ok(Self { run, pool, job, layers: model.layers(), checksum, credits: card.credits, has_segmenter })
     }
@@ -106,7 +111,10 @@ impl<'a> Teacher<'a> {
             .copied()
             .filter(|&layer| layer != Layer::Tokens && !corpus.has(layer))
             .collect();
-        if missing.is_empty() {
+        let adds_types = corpus.entity_types.is_some()
+            && corpus.has(Layer::Entities)
+            && self.layers().contains(&Layer::Entities);
+        if missing.is_empty() && !adds_types {
             return Ok(());
         }
         // Words are joined by tabs, since the same text may be divided in two ways.
@@ -115,6 +123,9 @@ impl<'a> Teacher<'a> {
         });
         let content = |keyed: &[(String, &Sentence)]| bare(keyed.iter().map(|entry| entry.1));
         let labelled = self.label(&corpus.name, &keyed.collect::<Vec<_>>(), |entry| &entry.0, content)?;
+        if adds_types {
+            add_entity_types(corpus, &labelled);
+        }
         for (sentence, mut labelled) in corpus.sentences.iter_mut().zip(labelled) {
             missing.iter().for_each(|&layer| sentence.take_layer(layer, &mut labelled));
         }
@@ -122,4 +133,30 @@ impl<'a> Teacher<'a> {
         corpus.taught = missing;
         Ok(())
     }
+}
+
+/// Gives the corpus the teacher's entities of the types that it does not mark, where they overlap none of its own.
+fn add_entity_types(corpus: &mut Corpus, labelled: &[Sentence]) {
+    let overlaps = |entity: &Entity, own: &[Entity]| {
+        own.iter().any(|own| own.first <= entity.last && entity.first <= own.last)
+    };
+    let mut balances = BTreeMap::<&Text, isize>::new();
+    for (sentence, labelled) in corpus.sentences.iter().zip(labelled) {
+        let Some(own) = &sentence.entities else { continue };
+        for entity in labelled.entities.iter().flatten().filter(|entity| !corpus.marks(&entity.label)) {
+            *balances.entry(&entity.label).or_default() += if overlaps(entity, own) { -1 } else { 1 };
+        }
+    }
+    // The corpus has its own name for a type that mostly overlaps. The rest of those are likely to be mistakes.
+    balances.retain(|_, balance| *balance > 0);
+    for (sentence, labelled) in corpus.sentences.iter_mut().zip(labelled) {
+        let Some(own) = &mut sentence.entities else { continue };
+        for entity in labelled.entities.iter().flatten() {
+            if balances.contains_key(&entity.label) && !overlaps(entity, own) {
+                own.push(entity.clone());
+            }
+        }
+        own.sort_by_key(|entity| entity.first);
+    }
+    corpus.entity_types.get_or_insert_default().extend(balances.into_keys().cloned());
 }

@@ -1,6 +1,7 @@
 //! The training recipe. `docs/training.md` describes each key.
 
 mod classic;
+mod fine_tuning;
 mod grammars;
 mod inheritance;
 mod networks;
@@ -33,6 +34,9 @@ pub struct Config {
     pub description: String,
     #[serde(default)]
     pub licence: String,
+    /// For the card, beside those of the corpora.
+    #[serde(default)]
+    pub credits: Vec<String>,
     pub kind: Kind,
     pub seed: u64,
     pub calibrate: bool,
@@ -42,6 +46,14 @@ pub struct Config {
     pub treebank: Option<String>,
     /// Whether a teacher also gives the annotated corpora the layers that they lack.
     pub fill: bool,
+    /// Lines of a form, its lemma and its UPOS, for the lemmatiser.
+    pub word_list: Option<PathBuf>,
+    /// A model to fine-tune, in place of training a new one.
+    #[serde(skip)]
+    pub from: Option<PathBuf>,
+    /// A model of this recipe whose networks are kept, in place of training them.
+    #[serde(skip)]
+    pub refresh: Option<PathBuf>,
     /// A model whose weights the networks start from.
     pub warm_start: Option<PathBuf>,
     #[serde(default)]
@@ -72,6 +84,7 @@ pub enum Kind {
     Hmm,
     LanguageModel,
     Induced,
+    Detector,
 }
 
 impl Config {
@@ -80,6 +93,14 @@ impl Config {
         let mut config = config.with_context(|| format!("in {}", path.display()))?;
         config.warm_start = config.warm_start.map(|model| path.with_file_name(model));
         Ok(config)
+    }
+
+    /// Every file that training with it reads, where the corpora's paths start from `data`.
+    pub fn inputs(&self, data: &Path) -> Vec<PathBuf> {
+        let corpora = self.train.iter().chain(&self.dev).chain(&self.test).flat_map(Source::paths);
+        let start = self.grammar.as_ref().and_then(|grammar| grammar.start.as_ref());
+        let models = [&self.warm_start, &self.from, &self.refresh].into_iter().flatten().cloned();
+        corpora.chain(start).chain(&self.word_list).map(|path| data.join(path)).chain(models).collect()
     }
 
     /// The `files` are raw text, added to any that the recipe has.

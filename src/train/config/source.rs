@@ -1,12 +1,12 @@
 //! A corpus in a recipe.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::doc::Layer;
+use crate::doc::{Layer, Text};
 use crate::engine::TextKind;
 
 #[derive(Default, Deserialize)]
@@ -20,6 +20,9 @@ pub struct Source {
     pub conllu: Option<PathBuf>,
     pub trees: Option<PathBuf>,
     pub entities: Option<PathBuf>,
+    pub spans: Option<PathBuf>,
+    /// The types of entity that it marks, if it leaves others unmarked.
+    pub entity_types: Option<BTreeSet<Text>>,
     pub text: Option<PathBuf>,
     #[serde(default)]
     pub input: TextKind,
@@ -65,7 +68,7 @@ impl Split {
 
 impl Source {
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.conllu, &self.trees, &self.entities, &self.text].into_iter().flatten()
+        [&self.conllu, &self.trees, &self.entities, &self.spans, &self.text].into_iter().flatten()
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -73,6 +76,11 @@ impl Source {
         ensure!(
             annotated != self.text.is_some(),
             "a corpus needs any of `conllu`, `trees` and `entities`, or else `text`"
+        );
+        ensure!(self.spans.is_none() || self.paths().count() == 1, "`spans` cannot go with other files");
+        ensure!(
+            self.entity_types.is_none() || self.entities.is_some() || self.spans.is_some(),
+            "`entity_types` goes with `entities` or `spans`"
         );
         ensure!(
             self.words.is_none_or(|words| words > 0 && !annotated),
