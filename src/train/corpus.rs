@@ -20,8 +20,8 @@ pub struct Corpus {
     /// With `Tokens`, it has real spacing, as CoNLL-U does and bracketed trees do not. Where it has a column
     /// of tags, `_` is a value to learn.
     pub layers: Vec<Layer>,
-    /// Those of its layers that a teacher gave it.
-    pub taught: Vec<Layer>,
+    /// Those of its layers that a teacher labelled.
+    pub silver: Vec<Layer>,
     /// The types of entity that it marks. `None` is all.
     pub entity_types: Option<BTreeSet<Text>>,
     /// Changes when the data or its weight does, so that no checkpoint is resumed on other data.
@@ -39,7 +39,7 @@ impl Corpus {
             pretokenized: source.pretokenized,
             sentences: Vec::new(),
             layers: Vec::new(),
-            taught: Vec::new(),
+            silver: Vec::new(),
             entity_types: source.entity_types.clone(),
             fingerprint: 0,
             repeat: source.repeat.unwrap_or(1.0),
@@ -53,7 +53,7 @@ impl Corpus {
             sentences,
             treebank: self.treebank.clone(),
             layers: self.layers.clone(),
-            taught: self.taught.clone(),
+            silver: self.silver.clone(),
             entity_types: self.entity_types.clone(),
             ..*self
         }
@@ -88,7 +88,7 @@ impl Corpus {
     }
 
     pub fn has_gold(&self, layer: Layer) -> bool {
-        self.has(layer) && !self.taught.contains(&layer)
+        self.has(layer) && !self.silver.contains(&layer)
     }
 
     pub fn marks(&self, entity_type: &Text) -> bool {
@@ -101,15 +101,15 @@ impl Corpus {
         unmarked.flat_map(|kind| [1 + 2 * kind, 2 + 2 * kind]).collect()
     }
 
-    /// The corpora that came with the layer; or, if none did, those that were taught it.
-    pub fn authorities(corpora: &[Self], layer: Layer) -> Vec<&Self> {
+    /// The corpora that came with the layer; or, if none did, those that a teacher gave it.
+    pub fn label_sources(corpora: &[Self], layer: Layer) -> Vec<&Self> {
         let all = || corpora.iter().filter(|corpus| corpus.has(layer));
         let own: Vec<_> = all().filter(|corpus| corpus.has_gold(layer)).collect();
         if own.is_empty() { all().collect() } else { own }
     }
 
     /// How many times to show one of its examples in an epoch.
-    pub fn showings(&self, random: &mut Random) -> usize {
+    pub fn repetitions(&self, random: &mut Random) -> usize {
         (self.repeat + random.random::<f32>()) as usize
     }
 }

@@ -38,7 +38,7 @@ impl<'a> Example<'a> {
 }
 
 /// A network, and what it is to learn.
-pub trait Course: Sync {
+pub trait Objective: Sync {
     fn name(&self) -> &'static str;
     fn schedule(&self) -> Schedule;
     /// Any settings that shape training and are in neither the schedule nor the description.
@@ -80,7 +80,7 @@ pub struct Trainer<'a> {
     pub seed: u64,
     /// A model whose weights each network starts from.
     pub parent: Option<&'a Parent>,
-    /// What the progress is shown under, if not the course's name.
+    /// What the progress is shown under, if not the objective's name.
     pub label: Option<&'a str>,
     /// A pool of one thread for each share of a batch, which keeps its products on that thread.
     workers: Vec<ThreadPool>,
@@ -106,26 +106,26 @@ impl<'a> Trainer<'a> {
     /// `dev_scores` describes the weights after the epoch with a number.
     pub fn fit(
         &self,
-        course: &dyn Course,
+        objective: &dyn Objective,
         dev_scores: &dyn Fn(&Weights, usize) -> Result<String>,
     ) -> Result<Weights> {
-        let name = self.label.unwrap_or(course.name());
-        let layout = course.layout();
-        let schedule = course.schedule();
-        let examples = course.examples();
+        let name = self.label.unwrap_or(objective.name());
+        let layout = objective.layout();
+        let schedule = objective.schedule();
+        let examples = objective.examples();
         let seeded = |stream: [usize; 2]| {
             Random::seed_from_u64(xxh3_64(format!("{} {name} {stream:?}", self.seed).as_bytes()))
         };
         let epochs = schedule
             .epochs_for(examples.iter().map(|example| example.corpus.repeat * example.words as f32).sum());
         let mut start = self.pretrained.clone();
-        start.extend(course.start());
+        start.extend(objective.start());
         if let Some(parent) = self.parent {
             let same_pieces = Pieces::same(&parent.tensors, self.pretrained);
-            start.extend(parent.values(course.name(), course.description(), layout, same_pieces)?);
+            start.extend(parent.values(objective.name(), objective.description(), layout, same_pieces)?);
         }
         let mut optimizer = Optimizer::new(layout, &start, schedule, &mut seeded([0; 2]))?;
-        let checkpoint = self.checkpoint_path(course);
+        let checkpoint = self.checkpoint_path(objective);
         let mut place = [1, 0];
         if checkpoint.exists() {
             let context = || format!("cannot resume from {}; delete it to start again", checkpoint.display());
@@ -151,7 +151,7 @@ impl<'a> Trainer<'a> {
         for epoch in place[0]..=epochs {
             let mut order = shuffled(&examples, &mut seeded([epoch, 0]));
             let started = Instant::now();
-            order.retain(|&example| course.shows(example, epoch));
+            order.retain(|&example| objective.shows(example, epoch));
             let count = |order: &[usize]| order.iter().map(|&index| examples[index].words).sum::<usize>();
             let batches = divide(&order, &examples, count(&order).div_ceil(schedule.batch_words));
             let mut loss = 0.0;
@@ -161,7 +161,7 @@ impl<'a> Trainer<'a> {
                 let mut batch = batch.to_vec();
                 batch.sort_unstable();
                 let pass = Pass {
-                    course,
+                    objective,
                     examples: &examples,
                     weights: &optimizer.weights,
                     dropout: &dropout,
@@ -186,7 +186,7 @@ impl<'a> Trainer<'a> {
             let loss = loss / words as f64;
             let speed = words as f64 / started.elapsed().as_secs_f64();
             let scores = dev_scores(&optimizer.weights, epoch)?;
-            let unit = course.unit();
+            let unit = objective.unit();
             saved = save(&mut optimizer, [epoch + 1, 0])?;
             self.run.progress.report(&format!(
                 "{name} epoch {epoch}/{epochs}: loss {loss:.3}, {speed:.0} {unit}/s{}{scores}",
@@ -197,20 +197,20 @@ impl<'a> Trainer<'a> {
     }
 
     /// Named after all that shapes the result, so that a changed recipe starts afresh.
-    pub fn checkpoint_path(&self, course: &dyn Course) -> PathBuf {
+    pub fn checkpoint_path(&self, objective: &dyn Objective) -> PathBuf {
         let corpora: BTreeSet<_> =
-            course.examples().iter().map(|example| example.corpus.fingerprint).collect();
-        let tensors = [course.description(), self.pretrained].map(Tensors::checksum);
+            objective.examples().iter().map(|example| example.corpus.fingerprint).collect();
+        let tensors = [objective.description(), self.pretrained].map(Tensors::checksum);
         let parent = self.parent.map(|parent| parent.tensors.checksum());
         let identity = format!(
             "{} {:?} {corpora:?} {tensors:?} {parent:?}{}",
             self.seed,
-            course.schedule(),
-            course.variant()
+            objective.schedule(),
+            objective.variant()
         );
         self.run.checkpoints.join(format!(
             "{}-{:016x}.checkpoint",
-            course.name(),
+            objective.name(),
             xxh3_64(identity.as_bytes())
         ))
     }
@@ -233,7 +233,7 @@ impl<'a> Trainer<'a> {
 }
 
 struct Pass<'a> {
-    course: &'a dyn Course,
+    objective: &'a dyn Objective,
     examples: &'a [Example<'a>],
     weights: &'a Weights,
     dropout: &'a Dropout,
@@ -246,7 +246,7 @@ impl Pass<'_> {
         let mut loss = 0.0;
         for examples in divide(part, self.examples, words.div_ceil(self.words)) {
             let mut tape = Tape::new(self.weights, self.dropout, random.random());
-            loss += self.course.loss(&mut tape, examples, random);
+            loss += self.objective.loss(&mut tape, examples, random);
             tape.backward(gradients);
         }
         loss
@@ -257,7 +257,7 @@ impl Pass<'_> {
 fn shuffled(examples: &[Example], random: &mut Random) -> Vec<usize> {
     let mut order = Vec::new();
     for (index, example) in examples.iter().enumerate() {
-        order.extend(std::iter::repeat_n(index, example.corpus.showings(random)));
+        order.extend(std::iter::repeat_n(index, example.corpus.repetitions(random)));
     }
     order.shuffle(random);
     order

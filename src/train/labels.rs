@@ -54,7 +54,7 @@ pub fn collect(corpora: &[Corpus], transitions: Option<TransitionShape>, tensors
     // A column's labels come from the corpora that have the most columns beside it. Other corpora may use
     // tags that would fit no UPOS or features.
     let richness = |corpus: &Corpus| TAG_SETS.iter().filter(|&&layer| corpus.has(layer)).count();
-    let with = |layer| Corpus::authorities(corpora, layer);
+    let with = |layer| Corpus::label_sources(corpora, layer);
     let tags = [0, 1, 2].map(|set| {
         let having = with(TAG_SETS[set]).into_iter();
         let richest = having.clone().map(richness).max();
@@ -99,7 +99,7 @@ pub fn collect(corpora: &[Corpus], transitions: Option<TransitionShape>, tensors
 }
 
 pub fn entity_kinds(corpora: &[Corpus]) -> Vec<Text> {
-    let entities = sentences(Corpus::authorities(corpora, Layer::Entities))
+    let entities = sentences(Corpus::label_sources(corpora, Layer::Entities))
         .flat_map(|sentence| sentence.entities.iter().flatten());
     entities.map(|entity| entity.label.clone()).collect::<Counts<_>>().all()
 }

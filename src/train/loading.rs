@@ -51,7 +51,7 @@ impl Loader<'_> {
             Some(teacher) => {
                 corpus.sentences = teacher.label_text(&corpus.name, &paragraphs)?;
                 corpus.layers = teacher.layers().into();
-                corpus.taught = corpus.layers.clone();
+                corpus.silver = corpus.layers.clone();
             }
             None => corpus.sentences = text::segment(self.pool, self.segmenter, source.input, &paragraphs)?,
         }

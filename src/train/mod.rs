@@ -39,7 +39,7 @@ use card::{card, runnable, score, summary};
 pub use config::Config;
 use config::Kind;
 use corpus::Corpus;
-use fit::{Course, Trainer};
+use fit::{Objective, Trainer};
 pub use language::import;
 use loading::Loader;
 use parent::Parent;
@@ -141,32 +141,32 @@ fn train_model(loader: Loader, dev: &[Corpus]) -> Result<Tensors> {
     trainer.parent = parent.as_ref();
 
     let mut tensors = pretrained.clone();
-    let learn = |course: &dyn Course, tensors: &mut Tensors| -> Result<()> {
-        tensors.extend(course.description().clone());
+    let learn = |objective: &dyn Objective, tensors: &mut Tensors| -> Result<()> {
+        tensors.extend(objective.description().clone());
         let with = |weights: &Weights| {
             let mut tensors = tensors.clone();
-            weights.store(course.layout(), run.precision, &mut tensors);
+            weights.store(objective.layout(), run.precision, &mut tensors);
             tensors
         };
-        let weights =
-            trainer.fit(course, &|weights, _| Ok(summary(&score(pool, &runnable(&with(weights))?, dev)?)))?;
+        let weights = trainer
+            .fit(objective, &|weights, _| Ok(summary(&score(pool, &runnable(&with(weights))?, dev)?)))?;
         *tensors = with(&weights);
         Ok(())
     };
     if config.kind == Kind::LanguageModel {
-        learn(&language::LanguageCourse::new(&config.language_model, &corpora)?, &mut tensors)?;
+        learn(&language::LanguageObjective::new(&config.language_model, &corpora)?, &mut tensors)?;
         return Ok(tensors);
     }
     if config.own_segmenter {
-        learn(&segmenter::SegmenterCourse::new(run, &corpora, pieces.clone())?, &mut tensors)?;
+        learn(&segmenter::SegmenterObjective::new(run, &corpora, pieces.clone())?, &mut tensors)?;
     }
     if !waiting.is_empty() {
         corpora.extend(Loader { segmenter: Some(&runnable(&tensors)?), ..loader }.load_all(waiting)?);
     }
     match config.kind {
         Kind::Hmm => tensors.extend(taggers::count_hmm(&corpora)?),
-        Kind::Crf => learn(&taggers::CrfCourse::new(&config.crf, &corpora)?, &mut tensors)?,
-        _ => learn(&parser::ParserCourse::new(run, &corpora, pieces)?, &mut tensors)?,
+        Kind::Crf => learn(&taggers::CrfObjective::new(&config.crf, &corpora)?, &mut tensors)?,
+        _ => learn(&parser::ParserObjective::new(run, &corpora, pieces)?, &mut tensors)?,
     }
     if matches!(config.kind, Kind::Neural | Kind::Transition) {
         tables::store(run, &corpora, &text, &mut tensors)?;

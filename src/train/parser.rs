@@ -9,7 +9,7 @@ use rand::RngExt;
 use super::config::{Kind, ParserConfig, Schedule, TransitionConfig};
 use super::corpus::Corpus;
 use super::counts::{Counts, store_features};
-use super::fit::{Course, Example};
+use super::fit::{Example, Objective};
 use super::heads::{Encoded, Heads};
 use super::labels::{self, LabelIndex};
 use super::noise;
@@ -21,7 +21,7 @@ use crate::model::parser::{Header, NAME, Network, RelationKind, positions};
 use crate::model::vocabulary::{Pieces, Vocabulary};
 use crate::nn::{Encoder, Layout, Origin, PIECE_TABLE, Role, Tape, Tensors};
 
-pub struct ParserCourse<'a> {
+pub struct ParserObjective<'a> {
     config: &'a ParserConfig,
     exploration: Option<f32>,
     kinds: Vec<RelationKind>,
@@ -29,10 +29,10 @@ pub struct ParserCourse<'a> {
     start: Start,
     network: Network,
     index: LabelIndex,
-    lessons: Vec<(&'a Corpus, &'a Sentence)>,
+    sentences: Vec<(&'a Corpus, &'a Sentence)>,
 }
 
-impl<'a> ParserCourse<'a> {
+impl<'a> ParserObjective<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
         let config = &run.config.parser;
         let mut description = Tensors::default();
@@ -99,7 +99,7 @@ impl<'a> ParserCourse<'a> {
             exploration: None,
             kinds: network.labels.relation_kinds(),
             index: LabelIndex::new(&network.labels, description.json::<Header>(NAME)?.transitions),
-            lessons: Corpus::each_sentence(corpora).collect(),
+            sentences: Corpus::each_sentence(corpora).collect(),
             description,
             start,
             network,
@@ -107,7 +107,7 @@ impl<'a> ParserCourse<'a> {
     }
 }
 
-impl Course for ParserCourse<'_> {
+impl Objective for ParserObjective<'_> {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -134,12 +134,12 @@ impl Course for ParserCourse<'_> {
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
-        self.lessons.iter().copied().map(Example::of_sentence).collect()
+        self.sentences.iter().copied().map(Example::of_sentence).collect()
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
         let shown = examples.iter().map(|&example| {
-            let (corpus, sentence) = self.lessons[example];
+            let (corpus, sentence) = self.sentences[example];
             let noisy = random.random::<f32>() < self.config.noise;
             let sentence =
                 if noisy { Cow::Owned(noise::retype(sentence, random)) } else { Cow::Borrowed(sentence) };
@@ -147,7 +147,7 @@ impl Course for ParserCourse<'_> {
         });
         let (targets, sentences): (Vec<_>, Vec<_>) = shown.unzip();
         let words = sentences.iter().map(|sentence| &sentence.words[..]);
-        let treebanks = examples.iter().map(|&example| self.lessons[example].0.treebank.as_deref());
+        let treebanks = examples.iter().map(|&example| self.sentences[example].0.treebank.as_deref());
         let hide = || self.config.schedule.hide(random);
         let input = self.network.vocabulary.input_by_treebank(self.network.passage(words), treebanks, hide);
         let rows = self.network.encoder.encode(tape, &input);

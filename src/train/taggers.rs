@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::config::{CrfConfig, Schedule};
 use super::corpus::Corpus;
 use super::counts::{Counts, positions};
-use super::fit::{Course, Example};
+use super::fit::{Example, Objective};
 use super::labels::entity_kinds;
 use super::loss;
 use super::run::Random;
@@ -68,27 +68,27 @@ pub fn count_hmm(corpora: &[Corpus]) -> Result<Tensors> {
     Ok(tensors)
 }
 
-pub struct CrfCourse<'a> {
+pub struct CrfObjective<'a> {
     schedule: Schedule,
     description: Tensors,
     network: crf::Network,
-    lessons: Vec<(&'a Corpus, &'a Sentence)>,
-    /// By chain and then lesson.
+    sentences: Vec<(&'a Corpus, &'a Sentence)>,
+    /// By chain and then sentence.
     paths: Vec<Vec<Option<Vec<usize>>>>,
 }
 
-impl<'a> CrfCourse<'a> {
+impl<'a> CrfObjective<'a> {
     pub fn new(config: &CrfConfig, corpora: &'a [Corpus]) -> Result<Self> {
-        let lessons: Vec<_> = Corpus::each_sentence(corpora).collect();
+        let sentences: Vec<_> = Corpus::each_sentence(corpora).collect();
         let chains = chains(corpora, false)?;
         let mut features = Counts::<u64>::default();
         let mut description = Tensors::default();
-        for (_, sentence) in &lessons {
+        for (_, sentence) in &sentences {
             crf::for_each_word(&sentence.words, |keys| features.extend(keys.iter().copied()));
         }
         let paths = chains
             .iter()
-            .map(|states| lessons.iter().map(|lesson| lesson.1).map(path_finder(states)).collect())
+            .map(|states| sentences.iter().map(|sentence| sentence.1).map(path_finder(states)).collect())
             .collect();
         description.insert_list(crf::KEYS, &features.repeated(config.features));
         description.insert_json(crf::NAME, &crf::Header { chains });
@@ -96,7 +96,7 @@ impl<'a> CrfCourse<'a> {
             schedule: config.schedule,
             network: crf::Network::load(&description)?,
             description,
-            lessons,
+            sentences,
             paths,
         })
     }
@@ -104,7 +104,7 @@ impl<'a> CrfCourse<'a> {
     fn chain_loss(&self, tape: &mut Tape, chain: usize, examples: &[usize], random: &mut Random) -> f32 {
         let shown = examples
             .iter()
-            .filter_map(|&example| Some((self.lessons[example], self.paths[chain][example].as_ref()?)));
+            .filter_map(|&example| Some((self.sentences[example], self.paths[chain][example].as_ref()?)));
         let mut features = Bags::default();
         for ((_, sentence), _) in shown.clone() {
             self.network.push_features(&mut features, &sentence.words, || {
@@ -139,7 +139,7 @@ impl<'a> CrfCourse<'a> {
     }
 }
 
-impl Course for CrfCourse<'_> {
+impl Objective for CrfObjective<'_> {
     fn name(&self) -> &'static str {
         crf::NAME
     }
@@ -157,7 +157,7 @@ impl Course for CrfCourse<'_> {
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
-        self.lessons.iter().copied().map(Example::of_sentence).collect()
+        self.sentences.iter().copied().map(Example::of_sentence).collect()
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {

@@ -130,7 +130,7 @@ impl<'a> Teacher<'a> {
             missing.iter().for_each(|&layer| sentence.take_layer(layer, &mut labelled));
         }
         corpus.layers.extend(&missing);
-        corpus.taught = missing;
+        corpus.silver = missing;
         Ok(())
     }
 }

@@ -48,7 +48,7 @@ impl Walk {
         self.relations[dependent.word - 1].filter(|_| self.heads[dependent.word - 1] == head.word)
     }
 
-    fn lesson(&mut self) -> Lesson {
+    fn sentence(&mut self) -> Lesson {
         let legal = Action::ALL.map(|action| self.machine.allows(self.state, action));
         let scripted = self.script.as_mut().and_then(Iterator::next);
         let costs = Action::ALL.map(|action| match scripted {
@@ -79,7 +79,7 @@ pub fn loss<'a>(
     };
     let mut walks: Vec<_> = trees.map(walk).collect();
     let mut views = Views::default();
-    let mut lessons = Vec::new();
+    let mut sentences = Vec::new();
     while !walks.is_empty() {
         let own_scores = exploration.map(|_| {
             let mut now = Views::default();
@@ -88,10 +88,10 @@ pub fn loss<'a>(
         });
         for (row, walk) in walks.iter_mut().enumerate() {
             head.view(&mut views, &walk.machine, walk.state, walk.origin);
-            let lesson = walk.lesson();
+            let sentence = walk.sentence();
             let scores = own_scores.as_ref().map(|scores| scores.row(row));
             let free = exploration.is_some_and(|share| random.random::<f32>() < share);
-            let among = if free { lesson.legal } else { lesson.right };
+            let among = if free { sentence.legal } else { sentence.right };
             let action =
                 Action::ALL[simd::argmax(&action_log_probs(scores.unwrap_or(&[0.0; 4]), |action| {
                     among[action as usize]
@@ -100,7 +100,7 @@ pub fn loss<'a>(
             let relation = walk.relation(action).filter(|_| !free).or_else(own).unwrap_or(0);
             walk.state =
                 walk.machine.apply(walk.state, action, |head| head.add(action, relation, kinds[relation]));
-            lessons.push(lesson);
+            sentences.push(sentence);
         }
         walks.retain(|walk| !walk.machine.is_finished(walk.state));
     }
@@ -108,7 +108,7 @@ pub fn loss<'a>(
     let node = head.score(tape, encoded, &views);
     let (scores, grad) = tape.scores(&node);
     let mut total = 0.0;
-    for (row, Lesson { legal, right, relation }) in lessons.into_iter().enumerate() {
+    for (row, Lesson { legal, right, relation }) in sentences.into_iter().enumerate() {
         let scores = scores.row(row);
         let grad = grad.row_mut(row);
         // Any right action will do, so the loss is that of their summed probability.

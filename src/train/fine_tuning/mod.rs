@@ -11,10 +11,10 @@ use anyhow::{Context, Result, ensure};
 use super::card::{Scores, runnable, score};
 use super::config::Split;
 use super::corpus::Corpus;
-use super::fit::{Course, Trainer};
+use super::fit::{Objective, Trainer};
 use super::loading::Loader;
 use super::parent::Parent;
-use super::parser::ParserCourse;
+use super::parser::ParserObjective;
 use super::run::{Run, Trained};
 use super::teacher::Teacher;
 use crate::doc::{Card, Layer, Sentence};
@@ -47,10 +47,10 @@ pub fn train(run: &Run, pool: &WorkerPool, from: &Path) -> Result<Trained> {
     let corpora = corpora.into_iter().map(fill).collect::<Result<Vec<_>>>()?;
     let mut tensors = parent.tensors.clone();
     extension::extend(&mut tensors, &corpora, run.config.parser.features)?;
-    let task = ParserCourse::continuing(run, &corpora, &parent, tensors.clone())?;
+    let objective = ParserObjective::continuing(run, &corpora, &parent, tensors.clone())?;
     let weights =
-        Trainer::new(run, &Tensors::default(), run.threads)?.fit(&task, &|_, _| Ok(String::new()))?;
-    weights.store(task.layout(), run.precision, &mut tensors);
+        Trainer::new(run, &Tensors::default(), run.threads)?.fit(&objective, &|_, _| Ok(String::new()))?;
+    weights.store(objective.layout(), run.precision, &mut tensors);
 
     let after = score(pool, &runnable(&tensors)?, &dev)?;
     compare(&before, &after).iter().for_each(|line| run.progress.report(line));

@@ -1,20 +1,20 @@
 //! Induces a grammar: several seeds, and then perhaps more that are trained towards those seeds' average trees.
 //! Of each seed's epochs, the one with the best held-out likelihood is kept. No gold tree is seen.
 
-mod course;
+mod objective;
 mod text;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result};
-use course::InductionCourse;
+use objective::InductionObjective;
 use rand::SeedableRng;
 use rayon::prelude::*;
 use text::Text;
 
 use super::corpus::Corpus;
-use super::fit::{Course, Trainer};
+use super::fit::{Objective, Trainer};
 use super::run::{Random, Run};
 use crate::decode::spans::Span;
 use crate::format::write_whole;
@@ -72,7 +72,8 @@ pub fn induce(run: &Run, corpora: &[Corpus]) -> Result<(Tensors, BTreeMap<String
         description.insert_json(NAME, &text.header.words);
         schedule.epochs = if focus.is_empty() { schedule.epochs } else { config.focused_epochs };
         let network = Network::new(NAME, config.shape, text.header.words.len());
-        let course = InductionCourse { config, schedule, text: &text, focus: &focus, description, network };
+        let objective =
+            InductionObjective { config, schedule, text: &text, focus: &focus, description, network };
         // Batches are too small to share out, so each thread takes whole seeds.
         let numbers: Vec<u64> = (run.config.seed..).take(seeds).collect();
         let mut best = Vec::new();
@@ -80,23 +81,23 @@ pub fn induce(run: &Run, corpora: &[Corpus]) -> Result<(Tensors, BTreeMap<String
             let fit = |&number: &u64| {
                 Ok((
                     format!("{stage} {number}"),
-                    fit_seed(run, &course, number, &format!("{stage} {number}"))?,
+                    fit_seed(run, &objective, number, &format!("{stage} {number}"))?,
                 ))
             };
             best.extend(pool.install(|| numbers.par_iter().map(fit).collect::<Result<Vec<_>>>())?);
         }
         curves.extend(best.iter().map(|(name, best)| (name.clone(), best.curve.clone())));
         best.sort_by(|a, b| a.1.loss().total_cmp(&b.1.loss()));
-        tensors = assemble(run, &course, best.iter().map(|(_, best)| best))?;
+        tensors = assemble(run, &objective, best.iter().map(|(_, best)| best))?;
     }
     Ok((tensors, curves))
 }
 
-fn fit_seed(run: &Run, course: &InductionCourse, seed: u64, name: &str) -> Result<Best> {
+fn fit_seed(run: &Run, objective: &InductionObjective, seed: u64, name: &str) -> Result<Best> {
     let pretrained = Tensors::default();
     let mut trainer = Trainer::new(run, &pretrained, NonZeroUsize::MIN)?;
     (trainer.seed, trainer.label) = (seed, Some(name));
-    let path = trainer.checkpoint_path(course).with_extension("best");
+    let path = trainer.checkpoint_path(objective).with_extension("best");
     let read = || -> Result<Best> {
         let context =
             || format!("cannot resume from {}; delete it and its checkpoint to start again", path.display());
@@ -104,13 +105,13 @@ fn fit_seed(run: &Run, course: &InductionCourse, seed: u64, name: &str) -> Resul
             Tensors::parse(&std::fs::read(&path).with_context(context)?.into()).with_context(context)?;
         Ok(Best { curve: tensors.json(CURVE)?, tensors })
     };
-    trainer.fit(course, &|weights, epoch| {
+    trainer.fit(objective, &|weights, epoch| {
         let mut best =
             if epoch > 1 { read()? } else { Best { tensors: Tensors::default(), curve: Vec::new() } };
         best.curve.truncate(epoch - 1);
-        let loss = held_out_loss(course, weights);
+        let loss = held_out_loss(objective, weights);
         if loss < best.loss() {
-            weights.store(course.layout(), Precision::F32, &mut best.tensors);
+            weights.store(objective.layout(), Precision::F32, &mut best.tensors);
         }
         best.curve.push(loss);
         best.tensors.insert_json(CURVE, &best.curve);
@@ -121,36 +122,36 @@ fn fit_seed(run: &Run, course: &InductionCourse, seed: u64, name: &str) -> Resul
 }
 
 /// Each sentence counts one more word, for its end.
-fn held_out_loss(course: &InductionCourse, weights: &Weights) -> f64 {
-    let held_out: Vec<_> = (course.text.trained..course.text.sentences.len()).collect();
+fn held_out_loss(objective: &InductionObjective, weights: &Weights) -> f64 {
+    let held_out: Vec<_> = (objective.text.trained..objective.text.sentences.len()).collect();
     let dropout = Dropout::new(0.0);
     let mut random = Random::seed_from_u64(0);
-    let losses = held_out
-        .chunks(16)
-        .map(|examples| f64::from(course.loss(&mut Tape::new(weights, &dropout, 0), examples, &mut random)));
+    let losses = held_out.chunks(16).map(|examples| {
+        f64::from(objective.loss(&mut Tape::new(weights, &dropout, 0), examples, &mut random))
+    });
     losses.sum::<f64>()
-        / held_out.iter().map(|&example| course.text.sentences[example].1.words.len() + 1).sum::<usize>()
+        / held_out.iter().map(|&example| objective.text.sentences[example].1.words.len() + 1).sum::<usize>()
             as f64
 }
 
 /// A neural grammar is stored as the scores that its network gives, which make it a scalar one.
 fn assemble<'a>(
     run: &Run,
-    course: &InductionCourse,
+    objective: &InductionObjective,
     seeds: impl ExactSizeIterator<Item = &'a Best>,
 ) -> Result<Tensors> {
-    let learned = course.config.shape;
+    let learned = objective.config.shape;
     let mut tensors = Tensors::default();
     let shape =
         Shape { form: if learned.form == Form::Compound { Form::Compound } else { Form::Scalar }, ..learned };
-    tensors.insert_json(NAME, &Header { shape, seeds: seeds.len(), ..course.text.header.clone() });
+    tensors.insert_json(NAME, &Header { shape, seeds: seeds.len(), ..objective.text.header.clone() });
     for (index, best) in seeds.enumerate() {
-        let mut weights = Weights::load(course.layout(), &best.tensors)?;
+        let mut weights = Weights::load(objective.layout(), &best.tensors)?;
         if shape.form == Form::Scalar {
-            weights = Weights::from_floats(course.network.scores(&mut &weights, None));
+            weights = Weights::from_floats(objective.network.scores(&mut &weights, None));
         }
         weights.store(
-            &Network::new(&Seed::name(index), shape, course.text.header.words.len()).layout,
+            &Network::new(&Seed::name(index), shape, objective.text.header.words.len()).layout,
             run.precision,
             &mut tensors,
         );

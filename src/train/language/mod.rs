@@ -9,7 +9,7 @@ pub use import::import;
 use super::config::{LanguageModelConfig, Schedule};
 use super::corpus::Corpus;
 use super::counts::Counts;
-use super::fit::{Course, Example};
+use super::fit::{Example, Objective};
 use super::loss;
 use super::run::Random;
 use crate::model::language::{Header, NAME, Network, plain_word};
@@ -19,14 +19,14 @@ use crate::nn::{Activation, Backend, Layout, Tape, Tensors, TransformerShape};
 /// Positions are relative, so the window bounds only the work for a long sentence.
 const WINDOW: usize = 256;
 
-pub struct LanguageCourse<'a> {
+pub struct LanguageObjective<'a> {
     schedule: Schedule,
     description: Tensors,
     network: Network,
-    lessons: Vec<(&'a Corpus, Vec<u32>)>,
+    sentences: Vec<(&'a Corpus, Vec<u32>)>,
 }
 
-impl<'a> LanguageCourse<'a> {
+impl<'a> LanguageObjective<'a> {
     pub fn new(config: &LanguageModelConfig, corpora: &'a [Corpus]) -> Result<Self> {
         let sentences = || Corpus::each_sentence(corpora);
         let forms: Counts<&str> =
@@ -53,12 +53,13 @@ impl<'a> LanguageCourse<'a> {
         Subwords::store(NAME, shape, &tokenizer, &mut description);
         description.insert_json(NAME, &Header { first_piece: pieces as u32, by_word: true });
         let network = Network::load(&description)?;
-        let lessons = sentences().map(|(corpus, sentence)| (corpus, network.pieces(sentence).ids)).collect();
-        Ok(Self { schedule, description, network, lessons })
+        let sentences =
+            sentences().map(|(corpus, sentence)| (corpus, network.pieces(sentence).ids)).collect();
+        Ok(Self { schedule, description, network, sentences })
     }
 }
 
-impl Course for LanguageCourse<'_> {
+impl Objective for LanguageObjective<'_> {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -76,12 +77,12 @@ impl Course for LanguageCourse<'_> {
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
-        self.lessons.iter().map(|(corpus, pieces)| Example { corpus, words: pieces.len() }).collect()
+        self.sentences.iter().map(|(corpus, pieces)| Example { corpus, words: pieces.len() }).collect()
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], _: &mut Random) -> f32 {
         let stretches: Vec<_> =
-            examples.iter().flat_map(|&example| self.network.stretches(&self.lessons[example].1)).collect();
+            examples.iter().flat_map(|&example| self.network.stretches(&self.sentences[example].1)).collect();
         let (states, rows, pieces) = self.network.encode(tape, &stretches);
         let node = tape.linear(&states, self.network.output, Activation::Identity);
         let (scores, grad) = tape.scores(&node);

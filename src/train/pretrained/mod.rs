@@ -53,8 +53,8 @@ impl Start {
         let sample = sentences.iter().step_by(sentences.len().div_ceil(SAMPLE_SENTENCES).max(1));
         let pieces = |subwords: &Subwords, text| [vec![before], subwords.split(text), vec![after]].concat();
         let sample = sample.map(|sentence| pieces(&imported.subwords, &sentence.text)).collect();
-        let spread = imported.smooth(sample);
-        imported.standardise_output(&spread);
+        let statistics = imported.smooth(sample);
+        imported.standardise_output(&statistics);
         let name = Encoder::transformer_name(network);
         let parts =
             (0..config.frozen).map(|layer| format!("{layer}.")).chain(["pieces".into(), "positions".into()]);

@@ -1,15 +1,15 @@
 //! Readies a pretrained transformer for eight bits. A few of its channels are far larger than the rest, and
-//! would take all of a row's range. Moving their mean and part of their size into the next weights changes
-//! nothing in f32.
+//! would take all of a row's range. SmoothQuant (Xiao and others, 2023), with a migration strength of 0.5,
+//! moves their scale into the next weights, and their mean moves into the next bias. That changes nothing in f32.
 
-use super::Imported;
+use super::import::Imported;
 use crate::nn::{Linear, Matrix, Norm, Weights, Windows};
 use crate::simd;
 
 /// Each channel's mean and standard deviation.
-pub struct Spread(Vec<(f32, f32)>);
+pub struct ChannelStatistics(Vec<(f32, f32)>);
 
-impl Spread {
+impl ChannelStatistics {
     fn of(rows: &Matrix) -> Self {
         let channel = |col: usize| {
             let values = (0..rows.rows()).map(|row| rows.row(row)[col]);
@@ -57,24 +57,25 @@ fn geometric_mean(values: impl ExactSizeIterator<Item = f32>) -> f32 {
 }
 
 impl Imported {
-    /// Measures the channels on these sequences of pieces, and returns the spread of the output.
-    pub fn smooth(&mut self, sample: Vec<Vec<u32>>) -> Spread {
+    /// Measures the channels on these sequences of pieces, and returns the statistics of the output.
+    pub fn smooth(&mut self, sample: Vec<Vec<u32>>) -> ChannelStatistics {
         let mut windows = Windows::default();
-        let mut spreads = Vec::new();
+        let mut statistics = Vec::new();
         sample
             .into_iter()
             .for_each(|pieces| windows.push(pieces.into_iter().take(self.transformer.shape.window)));
-        let output =
-            self.transformer.encode(&mut &self.weights, &windows, |rows| spreads.push(Spread::of(rows)));
-        for (sublayer, spread) in self.transformer.sublayers.iter().zip(spreads) {
-            spread.balance(&mut self.weights, sublayer.norm, sublayer.input);
+        let output = self
+            .transformer
+            .encode(&mut &self.weights, &windows, |rows| statistics.push(ChannelStatistics::of(rows)));
+        for (sublayer, statistics) in self.transformer.sublayers.iter().zip(statistics) {
+            statistics.balance(&mut self.weights, sublayer.norm, sublayer.input);
         }
-        Spread::of(&output)
+        ChannelStatistics::of(&output)
     }
 
     /// For an output that only new layers will read.
-    pub fn standardise_output(&mut self, spread: &Spread) {
-        let deviations: Vec<f32> = spread.0.iter().map(|channel| channel.1).collect();
-        spread.shrink(&mut self.weights, self.transformer.norm, &deviations);
+    pub fn standardise_output(&mut self, statistics: &ChannelStatistics) {
+        let deviations: Vec<f32> = statistics.0.iter().map(|channel| channel.1).collect();
+        statistics.shrink(&mut self.weights, self.transformer.norm, &deviations);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Imported;
+use super::import::Imported;
 use crate::nn::Windows;
 
 #[derive(serde::Deserialize)]

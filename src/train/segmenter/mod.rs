@@ -1,21 +1,21 @@
 //! What the segmenter learns from: the paragraphs of the corpora.
 
+mod augmentation;
 mod spacing;
-mod typing;
 mod typography;
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use augmentation::{Augmenter, SurfaceToken};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use spacing::Spacing;
-use typing::{Piece, Typist};
 
 use super::config::{Schedule, SegmenterConfig};
 use super::corpus::Corpus;
 use super::counts::store_features;
-use super::fit::{Course, Example};
+use super::fit::{Example, Objective};
 use super::pretrained::Start;
 use super::run::{Random, Run};
 use super::{loss, noise};
@@ -39,7 +39,7 @@ const SHORTENED: f64 = 0.06;
 /// What the recipe's typography lists counts as seen this often, so that it gets into the vocabulary.
 const LISTED_COUNT: usize = 100;
 
-pub struct SegmenterCourse<'a> {
+pub struct SegmenterObjective<'a> {
     config: &'a SegmenterConfig,
     start: Start,
     description: Tensors,
@@ -48,34 +48,34 @@ pub struct SegmenterCourse<'a> {
     /// The sentences that end no paragraph, and the one-word sentences, by paragraph and position.
     inner: Vec<(usize, usize)>,
     short: Vec<(usize, usize)>,
-    typist: Typist<'a>,
+    augmenter: Augmenter<'a>,
 }
 
 struct Paragraph<'a> {
     corpus: &'a Corpus,
-    sentences: Vec<(&'a Sentence, Vec<Piece>)>,
+    sentences: Vec<(&'a Sentence, Vec<SurfaceToken>)>,
     /// Trees split words by other rules than the corpora with text, so beside those they teach only full stops.
     teaches_all_cuts: bool,
 }
 
 /// Text with the right boundary on each of its units.
 #[derive(Default)]
-struct Marked {
+struct LabelledUnits {
     units: Units,
     cuts: Vec<Option<Cut>>,
     sentence_ends: Vec<bool>,
 }
 
-impl Marked {
-    fn push(&mut self, paragraph: impl Iterator<Item = Vec<Piece>>, teaches_all_cuts: bool) {
+impl LabelledUnits {
+    fn push(&mut self, paragraph: impl Iterator<Item = Vec<SurfaceToken>>, teaches_all_cuts: bool) {
         let origin = self.units.text.len();
         let mut text = String::new();
         let mut ends = Vec::new();
-        for pieces in paragraph {
-            for (index, piece) in pieces.iter().enumerate() {
-                text.push_str(&piece.form);
-                ends.push((origin + text.len(), piece.cut, index + 1 == pieces.len()));
-                text.extend(piece.space_after.then_some(' '));
+        for tokens in paragraph {
+            for (index, token) in tokens.iter().enumerate() {
+                text.push_str(&token.form);
+                ends.push((origin + text.len(), token.cut, index + 1 == tokens.len()));
+                text.extend(token.space_after.then_some(' '));
             }
         }
         self.units.push_text(&text, Breaks::Never, &Abbreviations::default());
@@ -99,21 +99,21 @@ fn same_paragraph(corpus: &Corpus, sentence: &Sentence, next: &Sentence) -> bool
     }
 }
 
-impl<'a> SegmenterCourse<'a> {
+impl<'a> SegmenterObjective<'a> {
     pub fn new(run: &Run<'a>, corpora: &'a [Corpus], pieces: Option<Arc<Pieces>>) -> Result<Self> {
         let config = &run.config.segmenter;
         let mut description = Tensors::default();
         let with_text =
-            || Corpus::authorities(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
+            || Corpus::label_sources(corpora, Layer::Tokens).into_iter().flat_map(|corpus| &corpus.sentences);
         let expansions = Expansions::learn(with_text());
         let natural =
-            Corpus::authorities(corpora, Layer::Tokens).into_iter().filter(|corpus| !corpus.pretokenized);
+            Corpus::label_sources(corpora, Layer::Tokens).into_iter().filter(|corpus| !corpus.pretokenized);
         let spacing = Spacing::learn(natural.flat_map(|corpus| &corpus.sentences));
         let mut paragraphs = Vec::new();
         // The lines of a file of entities are often whole messages, not sentences.
         let divided = |corpus: &&Corpus| {
             corpus.has(Layer::Tokens)
-                || (corpus.has(Layer::Constituency) && !corpus.taught.contains(&Layer::Constituency))
+                || (corpus.has(Layer::Constituency) && !corpus.silver.contains(&Layer::Constituency))
         };
         let any_divided = corpora.iter().any(|corpus| divided(&corpus));
         for corpus in corpora.iter().filter(|corpus| !any_divided || divided(corpus)) {
@@ -121,9 +121,9 @@ impl<'a> SegmenterCourse<'a> {
                 (
                     sentence,
                     if corpus.pretokenized {
-                        spacing.close_up(typing::as_written(sentence))
+                        spacing.close_up(augmentation::as_written(sentence))
                     } else if corpus.has(Layer::Tokens) {
-                        typing::as_written(sentence)
+                        augmentation::as_written(sentence)
                     } else {
                         spacing.restore(sentence, &expansions)
                     },
@@ -139,15 +139,15 @@ impl<'a> SegmenterCourse<'a> {
                 });
             }
         }
-        let mut marked = Marked::default();
+        let mut labelled_units = LabelledUnits::default();
         for paragraph in &paragraphs {
-            marked.push(paragraph.sentences.iter().map(|(_, pieces)| pieces.clone()), true);
+            labelled_units.push(paragraph.sentences.iter().map(|(_, tokens)| tokens.clone()), true);
         }
-        let listed: Vec<_> = run.config.typography.forms().map(Piece::word).collect();
-        marked.push(std::iter::repeat_n(listed, LISTED_COUNT), true);
+        let listed: Vec<_> = run.config.typography.forms().map(SurfaceToken::word).collect();
+        labelled_units.push(std::iter::repeat_n(listed, LISTED_COUNT), true);
         store_features(
             NAME,
-            (0..marked.cuts.len()).map(|index| marked.units.position(index)),
+            (0..labelled_units.cuts.len()).map(|index| labelled_units.units.position(index)),
             config.features,
             &[],
             &mut description,
@@ -156,26 +156,26 @@ impl<'a> SegmenterCourse<'a> {
         let start = Start::new(NAME, config.transformer.as_ref(), run.data, corpora, &mut description)?;
         let mut network = Network::load(&description, pieces)?;
         start.mark_origins(&mut network.layout);
-        let labelled = corpora.iter().filter(|corpus| !corpus.taught.contains(&Layer::Tokens));
-        let typist = Typist::new(labelled.flat_map(|corpus| &corpus.sentences), &run.config.typography);
+        let labelled = corpora.iter().filter(|corpus| !corpus.silver.contains(&Layer::Tokens));
+        let augmenter = Augmenter::new(labelled.flat_map(|corpus| &corpus.sentences), &run.config.typography);
         let mut inner = Vec::new();
         let mut short = Vec::new();
         for (number, paragraph) in
             paragraphs.iter().enumerate().filter(|(_, paragraph)| paragraph.teaches_all_cuts)
         {
-            for (index, (_, pieces)) in paragraph.sentences.iter().enumerate() {
+            for (index, (_, tokens)) in paragraph.sentences.iter().enumerate() {
                 inner.extend((index + 1 < paragraph.sentences.len()).then_some((number, index)));
                 short.extend(
-                    matches!(&pieces[..], [word, mark] if word.is_word() && !mark.is_word())
+                    matches!(&tokens[..], [word, mark] if word.is_word() && !mark.is_word())
                         .then_some((number, index)),
                 );
             }
         }
-        Ok(Self { config, start, network, description, paragraphs, inner, short, typist })
+        Ok(Self { config, start, network, description, paragraphs, inner, short, augmenter })
     }
 }
 
-impl Course for SegmenterCourse<'_> {
+impl Objective for SegmenterObjective<'_> {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -185,7 +185,7 @@ impl Course for SegmenterCourse<'_> {
     }
 
     fn variant(&self) -> String {
-        format!("{:?} {:?}", self.config.transformer, self.typist.typography)
+        format!("{:?} {:?}", self.config.transformer, self.augmenter.typography)
     }
 
     fn start(&self) -> Tensors {
@@ -201,7 +201,7 @@ impl Course for SegmenterCourse<'_> {
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
-        let words = |paragraph: &Paragraph| paragraph.sentences.iter().map(|(_, pieces)| pieces.len()).sum();
+        let words = |paragraph: &Paragraph| paragraph.sentences.iter().map(|(_, tokens)| tokens.len()).sum();
         self.paragraphs
             .iter()
             .map(|paragraph| Example { corpus: paragraph.corpus, words: words(paragraph) })
@@ -209,7 +209,7 @@ impl Course for SegmenterCourse<'_> {
     }
 
     fn loss(&self, tape: &mut Tape, examples: &[usize], random: &mut Random) -> f32 {
-        let mut marked = Marked::default();
+        let mut labelled_units = LabelledUnits::default();
         for paragraph in examples.iter().map(|&example| &self.paragraphs[example]) {
             let spaced = random.random_bool(SPACED);
             let case = noise::case(random.random::<f32>() / RECASED);
@@ -221,37 +221,37 @@ impl Course for SegmenterCourse<'_> {
                     chance if chance < SHORTENED + SWAPPED => &self.inner,
                     _ => &[],
                 };
-                let (sentence, pieces) = pool
+                let (sentence, tokens) = pool
                     .choose(random)
                     .map_or(own, |&(paragraph, index)| &self.paragraphs[paragraph].sentences[index]);
-                let mut pieces = if spaced { typing::spaced(sentence) } else { pieces.clone() };
-                self.typist.vary(&mut pieces, random);
+                let mut tokens = if spaced { augmentation::spaced(sentence) } else { tokens.clone() };
+                self.augmenter.vary(&mut tokens, random);
                 if let Some(change) = case {
-                    pieces.iter_mut().for_each(|piece| piece.form = change(&piece.form));
+                    tokens.iter_mut().for_each(|token| token.form = change(&token.form));
                 }
-                pieces
+                tokens
             });
-            marked.push(typed, paragraph.teaches_all_cuts);
+            labelled_units.push(typed, paragraph.teaches_all_cuts);
         }
-        let input = self
-            .network
-            .vocabulary
-            .input(marked.units.passage(0..marked.cuts.len()), || self.config.schedule.hide(random));
+        let input =
+            self.network.vocabulary.input(labelled_units.units.passage(0..labelled_units.cuts.len()), || {
+                self.config.schedule.hide(random)
+            });
         let rows = self.network.encoder.encode(tape, &input);
         let node = self.network.score(tape, &rows);
         let (scores, grad) = tape.scores(&node);
         let mut total = 0.0;
-        for (row, unit) in marked.units.list.iter().enumerate() {
+        for (row, unit) in labelled_units.units.list.iter().enumerate() {
             let scores = scores.row(row);
             let grad = grad.row_mut(row);
-            if let Some(cut) = marked.cuts[row] {
+            if let Some(cut) = labelled_units.cuts[row] {
                 total += loss::choice(&scores[CUTS], &mut grad[CUTS], cut as usize);
             }
             if unit.gap != Gap::Break {
                 total += loss::decisions(
                     &scores[SENTENCE_END..],
                     &mut grad[SENTENCE_END..],
-                    marked.sentence_ends[row].then_some(0),
+                    labelled_units.sentence_ends[row].then_some(0),
                 );
             }
         }

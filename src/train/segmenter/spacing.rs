@@ -1,47 +1,47 @@
-//! Bracketed trees have lost their spacing. This puts it back, by the habits of the corpora that have theirs.
+//! Bracketed trees have lost their spacing. This puts it back, as the corpora that have theirs would.
 
 use rustc_hash::FxHashMap;
 
-use super::typing::Piece;
+use super::augmentation::SurfaceToken;
 use crate::doc::Sentence;
 use crate::model::segmenter::{Cut, Expansions};
 
 #[derive(Clone, Copy, Default)]
-struct Habit {
+struct AdjacencyCounts {
     seen: usize,
     touches_previous: usize,
     touches_next: usize,
 }
 
-impl Habit {
+impl AdjacencyCounts {
     /// In percent, for the word before and the word after.
     fn touching(self) -> [usize; 2] {
         [self.touches_previous, self.touches_next].map(|count| 100 * count / (self.seen + 1))
     }
 }
 
-pub struct Spacing<'a>(FxHashMap<&'a str, Habit>);
+pub struct Spacing<'a>(FxHashMap<&'a str, AdjacencyCounts>);
 
 impl<'a> Spacing<'a> {
     pub fn learn(sentences: impl Iterator<Item = &'a Sentence>) -> Self {
-        let mut habits: FxHashMap<&str, Habit> = FxHashMap::default();
+        let mut counts: FxHashMap<&str, AdjacencyCounts> = FxHashMap::default();
         for words in sentences.map(|sentence| &sentence.words) {
             let touch = |first: usize| {
                 words.get(first + 1).is_some_and(|next| words[first].span.end >= next.span.start)
             };
             for (index, word) in words.iter().enumerate() {
-                // A word touches the mark beside it by the mark's habit, not its own.
+                // A word touches the mark beside it because of the mark.
                 let own = |other: usize| {
                     !word.form.contains(char::is_alphanumeric)
                         || words[other].form.contains(char::is_alphanumeric)
                 };
-                let habit = habits.entry(&word.form).or_default();
-                habit.seen += 1;
-                habit.touches_previous += usize::from(index > 0 && touch(index - 1) && own(index - 1));
-                habit.touches_next += usize::from(touch(index) && own(index + 1));
+                let entry = counts.entry(&word.form).or_default();
+                entry.seen += 1;
+                entry.touches_previous += usize::from(index > 0 && touch(index - 1) && own(index - 1));
+                entry.touches_next += usize::from(touch(index) && own(index + 1));
             }
         }
-        Self(habits)
+        Self(counts)
     }
 
     /// Whether the token touches the one before it, and the one after. `quoting` follows the straight quotes.
@@ -54,28 +54,28 @@ impl<'a> Spacing<'a> {
     }
 
     /// For tokens that are right, but were written with spaces between them all.
-    pub fn close_up(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
+    pub fn close_up(&self, mut tokens: Vec<SurfaceToken>) -> Vec<SurfaceToken> {
         let mut quoting = false;
-        for at in 0..pieces.len() {
-            let last = at + 1 == pieces.len();
-            let [leans_back, leans_on] = self.leaning(&pieces[at].form, &mut quoting, last);
+        for at in 0..tokens.len() {
+            let last = at + 1 == tokens.len();
+            let [leans_back, leans_on] = self.leaning(&tokens[at].form, &mut quoting, last);
             // An elided multiword token, such as Italian `dell'`, is no word of the corpora.
-            let elided = pieces[at].cut == Cut::MultiwordToken && pieces[at].form.ends_with(['\'', '’']);
-            pieces[at].space_after &= last || !(leans_on || elided);
+            let elided = tokens[at].cut == Cut::MultiwordToken && tokens[at].form.ends_with(['\'', '’']);
+            tokens[at].space_after &= last || !(leans_on || elided);
             if leans_back && at > 0 {
-                pieces[at - 1].space_after = false;
+                tokens[at - 1].space_after = false;
             }
         }
-        pieces
+        tokens
     }
 
-    pub fn restore(&self, sentence: &Sentence, expansions: &Expansions) -> Vec<Piece> {
-        let mut pieces = Vec::<Piece>::new();
+    pub fn restore(&self, sentence: &Sentence, expansions: &Expansions) -> Vec<SurfaceToken> {
+        let mut tokens = Vec::<SurfaceToken>::new();
         let mut quoting = false;
         for (index, word) in sentence.words.iter().enumerate() {
             let form = word.form.as_str();
             let [leans_back, leans_on] = self.leaning(form, &mut quoting, index + 1 == sentence.words.len());
-            match pieces.last_mut().filter(|_| leans_back) {
+            match tokens.last_mut().filter(|_| leans_back) {
                 Some(last)
                     if form.contains(char::is_alphabetic)
                         && expansions.expand(&(last.form.clone() + form)).is_some() =>
@@ -86,12 +86,12 @@ impl<'a> Spacing<'a> {
                 Some(last) => last.space_after = false,
                 None => {}
             }
-            pieces.push(Piece {
+            tokens.push(SurfaceToken {
                 form: form.into(),
                 space_after: !leans_on || index + 1 == sentence.words.len(),
                 cut: Cut::Word,
             });
         }
-        pieces
+        tokens
     }
 }

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::typing::{Piece, is_unspaced};
+use super::augmentation::{SurfaceToken, is_unspaced};
 use crate::train::config::Typography;
 use crate::train::run::Random;
 
@@ -24,18 +24,18 @@ const DASHES: [&str; 3] = ["-", "–", "—"];
 /// From an ASCII character to its full-width form.
 const WIDENING: u32 = 0xfee0;
 
-fn is_quote(piece: &Piece) -> bool {
-    QUOTES.contains(&piece.form.as_str())
+fn is_quote(token: &SurfaceToken) -> bool {
+    QUOTES.contains(&token.form.as_str())
 }
 
-/// Puts a mark after the piece at `at`. One that starts with a space stands apart.
-fn append(pieces: &mut Vec<Piece>, at: usize, mark: &str) {
-    let space_after = std::mem::replace(&mut pieces[at].space_after, mark.starts_with(' '));
-    pieces.insert(at + 1, Piece { space_after, ..Piece::word(mark.trim()) });
+/// Puts a mark after the token at `at`. One that starts with a space stands apart.
+fn append(tokens: &mut Vec<SurfaceToken>, at: usize, mark: &str) {
+    let space_after = std::mem::replace(&mut tokens[at].space_after, mark.starts_with(' '));
+    tokens.insert(at + 1, SurfaceToken { space_after, ..SurfaceToken::word(mark.trim()) });
 }
 
-fn opening(mark: &str) -> Piece {
-    Piece { space_after: mark.ends_with(' '), ..Piece::word(mark.trim()) }
+fn opening(mark: &str) -> SurfaceToken {
+    SurfaceToken { space_after: mark.ends_with(' '), ..SurfaceToken::word(mark.trim()) }
 }
 
 impl Typography {
@@ -46,24 +46,24 @@ impl Typography {
         marks.map(|mark| mark.trim()).chain(abbreviations)
     }
 
-    pub(super) fn vary(&self, pieces: &mut Vec<Piece>, random: &mut Random) {
-        if let ([_, .., last], Some(stop)) = (&pieces[..], self.stops.choose(random))
+    pub(super) fn vary(&self, tokens: &mut Vec<SurfaceToken>, random: &mut Random) {
+        if let ([_, .., last], Some(stop)) = (&tokens[..], self.stops.choose(random))
             && matches!(last.form.as_str(), "." | "。")
             && random.random_bool(RESTOPPED)
         {
-            let at = pieces.len() - 2;
-            pieces[at].space_after = pieces.remove(at + 1).space_after;
-            append(pieces, at, stop);
+            let at = tokens.len() - 2;
+            tokens[at].space_after = tokens.remove(at + 1).space_after;
+            append(tokens, at, stop);
         }
         if let Some(pair) = self.quotes.choose(random) {
-            self.vary_quotes(pieces, pair, random);
+            self.vary_quotes(tokens, pair, random);
         }
         if self.dashes && random.random_bool(REDASHED) {
             let dash = DASHES[random.random_range(..DASHES.len())];
-            for at in 0..pieces.len() {
-                let apart = pieces[at].space_after && (at == 0 || pieces[at - 1].space_after);
-                if apart && DASHES.contains(&pieces[at].form.as_str()) {
-                    pieces[at].form = dash.into();
+            for at in 0..tokens.len() {
+                let apart = tokens[at].space_after && (at == 0 || tokens[at - 1].space_after);
+                if apart && DASHES.contains(&tokens[at].form.as_str()) {
+                    tokens[at].form = dash.into();
                 }
             }
         }
@@ -76,33 +76,34 @@ impl Typography {
                 let resized = char::from_u32(u32::from(character).wrapping_add(shift));
                 resized.filter(|_| range.contains(&character)).unwrap_or(character)
             };
-            pieces.iter_mut().for_each(|piece| piece.form = piece.form.chars().map(resize).collect());
+            tokens.iter_mut().for_each(|token| token.form = token.form.chars().map(resize).collect());
         }
     }
 
-    fn vary_quotes(&self, pieces: &mut Vec<Piece>, [open, close]: &[String; 2], random: &mut Random) {
-        let quotes: Vec<usize> = (0..pieces.len()).filter(|&at| is_quote(&pieces[at])).collect();
+    fn vary_quotes(&self, tokens: &mut Vec<SurfaceToken>, [open, close]: &[String; 2], random: &mut Random) {
+        let quotes: Vec<usize> = (0..tokens.len()).filter(|&at| is_quote(&tokens[at])).collect();
         if let (pairs @ [_, ..], []) = quotes.as_chunks() {
             for &[first, last] in pairs.iter().filter(|_| random.random_bool(REQUOTED)) {
-                pieces[first] = opening(open);
-                pieces[last - 1].space_after = close.starts_with(' ');
-                pieces[last].form = close.trim().into();
+                tokens[first] = opening(open);
+                tokens[last - 1].space_after = close.starts_with(' ');
+                tokens[last].form = close.trim().into();
             }
         } else if quotes.is_empty() && random.random_bool(QUOTED) {
-            append(pieces, pieces.len() - 1, close);
-            pieces.insert(0, opening(open));
+            append(tokens, tokens.len() - 1, close);
+            tokens.insert(0, opening(open));
         } else if quotes.is_empty() && random.random_bool(PARTLY_QUOTED) {
-            let first = random.random_range(..pieces.len());
+            let first = random.random_range(..tokens.len());
             let last = first + random.random_range(..5usize);
-            let ends = |at: usize| pieces[at].space_after || is_unspaced(pieces);
-            let inside = pieces.get(first..last + 2).is_some_and(|words| words.iter().all(Piece::is_word));
+            let ends = |at: usize| tokens[at].space_after || is_unspaced(tokens);
+            let inside =
+                tokens.get(first..last + 2).is_some_and(|words| words.iter().all(SurfaceToken::is_word));
             if inside && ends(last) && (first == 0 || ends(first - 1)) {
-                append(pieces, last, close);
+                append(tokens, last, close);
                 if let Some(mark) = self.exclamations.choose(random).filter(|_| random.random_bool(EXCLAIMED))
                 {
-                    append(pieces, last, mark);
+                    append(tokens, last, mark);
                 }
-                pieces.insert(first, opening(open));
+                tokens.insert(first, opening(open));
             }
         }
     }

@@ -19,13 +19,13 @@ const FOLLOWERS: usize = 200;
 
 /// A token as it is typed.
 #[derive(Clone)]
-pub struct Piece {
+pub struct SurfaceToken {
     pub form: Text,
     pub space_after: bool,
     pub cut: Cut,
 }
 
-impl Piece {
+impl SurfaceToken {
     pub fn word(form: &str) -> Self {
         Self { form: form.into(), space_after: true, cut: Cut::Word }
     }
@@ -36,27 +36,27 @@ impl Piece {
 }
 
 /// Whether the sentence is in a script without spaces between its words.
-pub fn is_unspaced(pieces: &[Piece]) -> bool {
-    let inner = &pieces[..pieces.len().saturating_sub(1)];
-    inner.len() > 4 * inner.iter().filter(|piece| piece.space_after || piece.form.is_ascii()).count()
+pub fn is_unspaced(tokens: &[SurfaceToken]) -> bool {
+    let inner = &tokens[..tokens.len().saturating_sub(1)];
+    inner.len() > 4 * inner.iter().filter(|token| token.space_after || token.form.is_ascii()).count()
 }
 
-pub fn as_written(sentence: &Sentence) -> Vec<Piece> {
+pub fn as_written(sentence: &Sentence) -> Vec<SurfaceToken> {
     let cut = |words: usize| if words > 1 { Cut::MultiwordToken } else { Cut::Word };
-    let piece = |token: Token| Piece {
+    let token = |token: Token| SurfaceToken {
         form: token.form.into(),
         space_after: token.space_after,
         cut: cut(token.words.len()),
     };
-    sentence.tokens().map(piece).collect()
+    sentence.tokens().map(token).collect()
 }
 
 /// With a space between all its words, as given tokens have.
-pub fn spaced(sentence: &Sentence) -> Vec<Piece> {
-    sentence.words.iter().map(|word| Piece::word(&word.form)).collect()
+pub fn spaced(sentence: &Sentence) -> Vec<SurfaceToken> {
+    sentence.words.iter().map(|word| SurfaceToken::word(&word.form)).collect()
 }
 
-pub struct Typist<'a> {
+pub struct Augmenter<'a> {
     /// Each abbreviation, with words that may follow it inside a sentence.
     abbreviations: Vec<(&'a str, Vec<&'a str>)>,
     /// Whether the corpora make a token of an abbreviation's full stop.
@@ -64,7 +64,7 @@ pub struct Typist<'a> {
     pub typography: &'a Typography,
 }
 
-impl<'a> Typist<'a> {
+impl<'a> Augmenter<'a> {
     pub fn new(sentences: impl Iterator<Item = &'a Sentence> + Clone, typography: &'a Typography) -> Self {
         let mut followers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for [word, next] in sentences.clone().flat_map(|sentence| sentence.words.array_windows()) {
@@ -109,43 +109,49 @@ impl<'a> Typist<'a> {
         Self { abbreviations, splits_stops, typography }
     }
 
-    pub fn vary(&self, pieces: &mut Vec<Piece>, random: &mut Random) {
-        if let ([.., before, last], true) = (&mut pieces[..], random.random_bool(UNPUNCTUATED))
+    pub fn vary(&self, tokens: &mut Vec<SurfaceToken>, random: &mut Random) {
+        if let ([.., before, last], true) = (&mut tokens[..], random.random_bool(UNPUNCTUATED))
             && !last.is_word()
         {
             before.space_after = last.space_after;
-            pieces.pop();
+            tokens.pop();
         }
         // A script without spaces between its words may or may not have one between its sentences.
-        if is_unspaced(pieces)
-            && let Some(last) = pieces.last_mut()
+        if is_unspaced(tokens)
+            && let Some(last) = tokens.last_mut()
         {
             last.space_after = random.random_bool(0.5);
         }
         if random.random_bool(UNCAPITALISED) {
-            pieces[0].form = pieces[0].form.to_lowercase();
+            tokens[0].form = tokens[0].form.to_lowercase();
         }
         // Abbreviations are rare, and without this a network learns their few sentences and not them.
-        let at = random.random_range(0..pieces.len());
+        let at = random.random_range(0..tokens.len());
         if let (Some((abbreviation, followers)), true) =
             (self.abbreviations.choose(random), random.random_bool(ABBREVIATED))
-            && pieces[at].is_word()
-            && (at == 0 || pieces[at - 1].space_after)
+            && tokens[at].is_word()
+            && (at == 0 || tokens[at - 1].space_after)
         {
             let follower = followers.choose(random).copied().unwrap_or_default();
             let number = follower
                 .bytes()
                 .all(|byte| byte.is_ascii_digit())
                 .then(|| "1".repeat(random.random_range(1..=4)));
-            pieces[at] = Piece {
-                space_after: pieces[at].space_after,
-                ..Piece::word(number.as_deref().unwrap_or(follower))
+            tokens[at] = SurfaceToken {
+                space_after: tokens[at].space_after,
+                ..SurfaceToken::word(number.as_deref().unwrap_or(follower))
             };
-            pieces.insert(at, Piece::word(abbreviation));
+            tokens.insert(at, SurfaceToken::word(abbreviation));
             if let Some(word) = abbreviation.strip_suffix('.').filter(|_| self.splits_stops) {
-                pieces.splice(at..=at, [Piece { space_after: false, ..Piece::word(word) }, Piece::word(".")]);
+                tokens.splice(
+                    at..=at,
+                    [
+                        SurfaceToken { space_after: false, ..SurfaceToken::word(word) },
+                        SurfaceToken::word("."),
+                    ],
+                );
             }
         }
-        self.typography.vary(pieces, random);
+        self.typography.vary(tokens, random);
     }
 }

@@ -3,17 +3,17 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::Text;
+use super::text::Text;
 use crate::decode::Scores;
 use crate::decode::spans::Span;
 use crate::grammar::dense::{Chart, Pcfg};
 use crate::model::induced::{NAME, Network};
 use crate::nn::{Layout, Matrix, Node, Tape, Tensors};
 use crate::train::config::{InductionConfig, Schedule};
-use crate::train::fit::{Course, Example};
+use crate::train::fit::{Example, Objective};
 use crate::train::run::Random;
 
-pub struct InductionCourse<'a> {
+pub struct InductionObjective<'a> {
     pub config: &'a InductionConfig,
     pub schedule: Schedule,
     pub text: &'a Text<'a>,
@@ -23,7 +23,7 @@ pub struct InductionCourse<'a> {
     pub network: Network,
 }
 
-impl InductionCourse<'_> {
+impl InductionObjective<'_> {
     fn bias(&self, example: usize) -> Scores {
         let mut bias = self.text.sentences[example].1.bias(self.config.bias);
         self.focus
@@ -52,7 +52,7 @@ impl InductionCourse<'_> {
     }
 }
 
-impl Course for InductionCourse<'_> {
+impl Objective for InductionObjective<'_> {
     fn name(&self) -> &'static str {
         NAME
     }
