@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Server, column, failure, fixture, list, output, run};
-use crate::training::{arguments, borrowed, f1, with_settings};
+use crate::training::{arguments, borrowed, f1, train_tiny, with_settings};
 
 const ALL_LAYERS: &str = "{ conllu = 'tiny.conllu', trees = 'tiny.ptb', entities = 'tiny.iob', repeat = 10 }";
 
@@ -128,4 +128,53 @@ fn labels_can_be_renamed_and_layers_ignored() {
         (vec!["yard".into()], &json!("theme"))
     );
     assert!(list(&sentence["words"]).iter().all(|word| word.get("xpos").is_none()));
+}
+
+#[test]
+fn a_teacher_without_a_segmenter_labels_by_the_students_treebank() {
+    let corpora = "{ conllu = 'tiny.conllu', repeat = 10, treebank = 'plain' },
+        { conllu = 'tiny.conllu', repeat = 10, treebank = 'other', relabel = { nsubj = 'subject' } }";
+    let teacher = train_tiny("own_segmenter = false", corpora);
+    let teacher = teacher.path().join("tiny.model");
+    for (treebank, relation) in [("plain", "nsubj"), ("other", "subject")] {
+        let student = tempfile::tempdir().unwrap();
+        let text = student.path().join("raw.txt");
+        std::fs::write(&text, "The dog barks.\n\n".repeat(20)).unwrap();
+        let corpora = format!(
+            "{{ conllu = 'tiny.conllu', repeat = 10, ignore = ['dependency'] }}, {{ text = '{}' }}",
+            text.display()
+        );
+        let mut arguments =
+            with_settings(student.path(), &corpora, &format!("fill = false\ntreebank = '{treebank}'"));
+        arguments.extend(["--teacher".into(), teacher.display().to_string()]);
+        output(&borrowed(&arguments), "");
+        let parsed = output(
+            &["parse", "--models", student.path().to_str().unwrap(), "--model", "tiny", "--format", "conllu"],
+            "The dog barks.",
+        );
+        assert!(parsed.contains(&format!("\t3\t{relation}\t")), "{parsed}");
+    }
+}
+
+#[test]
+fn a_warm_start_and_a_refresh_keep_the_weights() {
+    let first = train_tiny("", ALL_LAYERS);
+    let model = first.path().join("tiny.model").display().to_string();
+    // The corpora's order changes the order of rows and labels, and rates of zero learn nothing.
+    let second = tempfile::tempdir().unwrap();
+    let corpora = format!("{{ conllu = 'crossing.conllu' }}, {ALL_LAYERS}");
+    let arguments = arguments(second.path(), &corpora);
+    let still = "schedule = { epochs = 1, learning_rate = 0.0, embedding_rate = 0.0 }";
+    let recipe = format!("base = 'base.toml'\nwarm_start = '{model}'\nsegmenter.{still}\nparser.{still}");
+    std::fs::rename(second.path().join("tiny.toml"), second.path().join("base.toml")).unwrap();
+    std::fs::write(second.path().join("tiny.toml"), recipe).unwrap();
+    output(&borrowed(&arguments), "");
+    assert_eq!(f1(second.path(), "tiny.iob", "Entities"), 1.0);
+    assert_eq!(f1(second.path(), "tiny.conllu", "UAS"), 1.0);
+
+    let third = tempfile::tempdir().unwrap();
+    let mut arguments = with_settings(third.path(), ALL_LAYERS, "dev = [{ conllu = 'tiny.conllu' }]");
+    arguments.extend(["--refresh".into(), model]);
+    let log = run(&borrowed(&arguments), "").errors;
+    assert!(log.contains("LAS 100.00") && !log.contains("epoch"), "{log}");
 }

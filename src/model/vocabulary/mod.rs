@@ -230,6 +230,17 @@ mod tests {
     }
 
     #[test]
+    fn sentencepiece_keeps_combining_marks_and_starts_a_word_with_any_piece() {
+        let mut tensors = Tensors::default();
+        Pieces::store(&["##か", "##が", "й", "и", "##?"], Scheme::SentencePiece, &mut tensors);
+        tensors.insert(PIECE_TABLE, &[5, 1], &[0f32; 5]);
+        let pieces = Pieces::load(&tensors).unwrap().unwrap();
+        for (form, piece) in [("が", 1), ("か\u{3099}", 1), ("Й", 2), ("？", 4)] {
+            assert_eq!(pieces.ends(&mut spelled(form)), [Some(piece); 2], "{form}");
+        }
+    }
+
+    #[test]
     fn finds_the_first_and_last_piece() {
         let mut tensors = Tensors::default();
         Pieces::store(&["un", "##able", "##a", "##read", "-", "able"], Scheme::WordPiece, &mut tensors);

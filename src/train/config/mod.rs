@@ -173,6 +173,25 @@ mod tests {
     }
 
     #[test]
+    fn every_shipped_recipe_is_read() {
+        for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("recipes").read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            // These settings are for `induce`, which is given its text.
+            if !path.ends_with("induction-paper.toml") && !path.ends_with("languages.toml") {
+                Config::read(&path).unwrap();
+            }
+        }
+    }
+
+    #[test]
+    fn a_corpus_takes_the_keys_of_the_one_that_it_is_like() {
+        let recipe = "language = 'xx'\ncorpora.news = { text = '{language}.txt', words = 9 }\n\
+                      train = [{ like = 'news', words = 5 }]";
+        let source = Config::parse(DEFAULTS, recipe, Vec::new()).unwrap().train.remove(0);
+        assert_eq!((source.text, source.words), (Some("xx.txt".into()), Some(5)));
+    }
+
+    #[test]
     fn a_mistake_is_named() {
         let error = |line: &str| {
             format!("{:#}", Config::parse(DEFAULTS, &format!("{LEAST}{line}"), Vec::new()).err().unwrap())
