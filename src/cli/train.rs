@@ -19,7 +19,7 @@ pub struct Arguments {
     /// A model file that labels the recipe's raw text, and the layers that its corpora lack
     #[arg(long, value_name = "FILE")]
     teacher: Option<PathBuf>,
-    /// Keep the networks of this model file, which the recipe made, and redo only its decoding tables and its card
+    /// Keep the networks of this model file, which the recipe made, and redo only its decoding tables, calibration and card
     #[arg(long, value_name = "FILE", conflicts_with = "teacher")]
     refresh: Option<PathBuf>,
     /// Fine-tune this model on the inputs: a built-in model's name, or a file

@@ -10,7 +10,7 @@ use super::corpus::Corpus;
 use super::run::Run;
 use super::teacher::Teacher;
 use super::{spans, text};
-use crate::doc::{Sentence, Text};
+use crate::doc::{Layer, Sentence, Text};
 use crate::engine::{Content, TextKind, WorkerPool, predict};
 use crate::format::{self, brackets, conllu, iob};
 use crate::model::Model;
@@ -80,7 +80,19 @@ impl Loader<'_> {
         };
         corpus.sentences = sentences.with_context(|| format!("in {}", corpus.name))?;
         corpus.sentences.iter_mut().for_each(|sentence| source.adapt(sentence));
-        corpus.find_layers(source.conllu.is_some());
+        // A model gives every word an XPOS, so a few stray ones would become the only tags that it can choose.
+        let words = || corpus.sentences.iter().flat_map(|sentence| &sentence.words);
+        let with_xpos = words().filter(|word| word.xpos.is_some()).count();
+        if with_xpos > 0 && 2 * with_xpos < words().filter(|word| word.upos.is_some()).count() {
+            self.run
+                .progress
+                .report(&format!("only {with_xpos} words of {} have an XPOS, so it is ignored", corpus.name));
+            corpus
+                .sentences
+                .iter_mut()
+                .for_each(|sentence| sentence.take_layer(Layer::Xpos, &mut Sentence::default()));
+        }
+        corpus.find_layers(source.conllu.is_some() && !source.ignore.contains(&Layer::Tokens));
         Ok(corpus)
     }
 }

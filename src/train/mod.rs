@@ -78,7 +78,7 @@ pub fn train(run: &Run) -> Result<Trained> {
     let test = plain.load_all(&config.test)?;
     let scored: Vec<_> = dev.iter().chain(&test).collect();
     if let Some(model) = &config.refresh {
-        return refresh(plain, model, &scored);
+        return refresh(plain, model, &dev, &scored);
     }
     let loader = Loader { teacher: teacher.as_ref(), ..plain };
     if let Some(settings) = &config.grammar {
@@ -101,8 +101,8 @@ pub fn train(run: &Run) -> Result<Trained> {
     Ok(Trained { extension, file: model::store(tensors, &card)? })
 }
 
-/// Gives a model new decoding tables and a new card. Its networks stay as they are.
-fn refresh(loader: Loader, model: &Path, scored: &[&Corpus]) -> Result<Trained> {
+/// Gives a model new decoding tables, temperatures and card. Its networks stay as they are.
+fn refresh(loader: Loader, model: &Path, dev: &[Corpus], scored: &[&Corpus]) -> Result<Trained> {
     let Loader { run, pool, .. } = loader;
     let Parent { mut tensors, card: old } = Parent::open(model)?;
     ensure!(
@@ -113,6 +113,9 @@ fn refresh(loader: Loader, model: &Path, scored: &[&Corpus]) -> Result<Trained> 
     ensure!(tensors.shape(model::parser::NAME).is_some(), "only a neural parser has tables to refresh");
     let annotated = loader.load_all(run.config.train.iter().filter(|source| source.conllu.is_some()))?;
     tables::store(run, &annotated, &text::whole(run)?, &mut tensors)?;
+    if run.config.calibrate && run.config.kind == Kind::Neural {
+        calibration::calibrate(pool, &mut tensors, dev)?;
+    }
     let mut card = card(run, pool, &runnable(&tensors)?, scored)?;
     let inherited: Vec<_> = old.credits.into_iter().filter(|credit| !card.credits.contains(credit)).collect();
     card.credits.extend(inherited);

@@ -176,3 +176,17 @@ fn one_command_takes_a_treebanks_folder_to_a_served_model() {
         "{card}"
     );
 }
+
+#[test]
+fn a_stray_xpos_does_not_become_every_words_tag() {
+    let folder = tempfile::tempdir().unwrap();
+    let corpus = folder.path().join("stray.conllu");
+    let sentence = |xpos: &str| {
+        format!("1\tDogs\t_\tNOUN\t{xpos}\t_\t2\tnsubj\t_\t_\n2\tbark\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n")
+    };
+    std::fs::write(&corpus, sentence("NNS") + &sentence("_").repeat(20)).unwrap();
+    let corpus = format!("{{ conllu = '{}' }}", corpus.display());
+    let log = run(&borrowed(&with_settings(folder.path(), &corpus, &format!("dev = [{corpus}]"))), "").errors;
+    assert!(log.contains("have an XPOS, so it is ignored"), "{log}");
+    assert!(log.lines().any(|line| line.starts_with("final") && line.contains("UPOS 100.00")), "{log}");
+}
