@@ -1,8 +1,13 @@
 //! Entities as a chain of tags: 0 is outside any, and each kind has one tag that begins it and one that goes on.
 
+use std::ops::Range;
+
 use crate::decode::tags::Chain;
 use crate::decode::{FORBIDDEN, Scores};
 use crate::doc::{Entity, Sentence, Target, Text};
+
+/// An entity's probability is summed over this many words on each side. A chain forgets what lies further off.
+const CONTEXT_WORDS: usize = 16;
 
 pub fn tag_count(kinds: &[Text]) -> usize {
     if kinds.is_empty() { 0 } else { 1 + 2 * kinds.len() }
@@ -53,7 +58,6 @@ pub fn impose(sentence: &mut Sentence) {
 }
 
 /// One sentence's scores, in which a tag that goes on with an entity can follow only that entity.
-#[derive(Clone)]
 pub struct EntityScores {
     pub emissions: Vec<f64>,
     pub transitions: Scores,
@@ -70,15 +74,36 @@ impl EntityScores {
         Self { emissions, transitions }
     }
 
-    /// Most words are so surely in no entity that no transitions on either side could make up for it.
-    fn surely_has_none(&self) -> bool {
-        let all = (0..self.transitions.size())
-            .flat_map(|from| self.transitions.row(from))
-            .filter(|&&score| score > FORBIDDEN);
+    /// The tags that the best path may have, in order. A kind is out where at every word no transitions on either
+    /// side could make up for its score.
+    fn plausible_tags(&self) -> Vec<usize> {
+        let size = self.transitions.size();
+        let all = (0..size).flat_map(|from| self.transitions.row(from)).filter(|&&score| score > FORBIDDEN);
         let (low, high) =
             all.fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
-        let sure = |scores: &[f64]| scores[1..].iter().all(|score| scores[0] - score > 2.0 * (high - low));
-        self.emissions.chunks_exact(self.transitions.size()).all(sure)
+        let is_plausible = |&begins: &usize| {
+            let rivals =
+                |scores: &[f64]| scores[begins].max(scores[begins + 1]) >= scores[0] - 2.0 * (high - low);
+            self.emissions.chunks_exact(size).any(rivals)
+        };
+        std::iter::once(0)
+            .chain((1..size).step_by(2).filter(is_plausible).flat_map(|tag| [tag, tag + 1]))
+            .collect()
+    }
+
+    /// Those of some words, by index, and some tags.
+    fn part(&self, words: Range<usize>, tags: &[usize]) -> Self {
+        let size = self.transitions.size();
+        Self {
+            emissions: words
+                .flat_map(|word| tags.iter().map(move |tag| self.emissions[word * size + tag]))
+                .collect(),
+            transitions: Scores::from_fn(tags.len(), |from, to| self.transitions[[tags[from], tags[to]]]),
+        }
+    }
+
+    fn words(&self) -> usize {
+        self.emissions.len() / self.transitions.size()
     }
 
     /// Gives the sentence the best entities that agree with its constraints. A required one is certain.
@@ -114,9 +139,12 @@ impl EntityScores {
 
     fn best(&self, kinds: &[Text]) -> Vec<Entity> {
         let mut entities = Vec::<Entity>::new();
-        if !self.surely_has_none() {
-            let (_, tags) = Chain::new(&self.emissions, &self.transitions).best().unwrap_or_default();
-            for (id, tag) in (1..).zip(tags).filter(|&(_, tag)| tag > 0) {
+        let tags = self.plausible_tags();
+        if tags.len() > 1 {
+            let Self { emissions, transitions } = self.part(0..self.words(), &tags);
+            let (_, path) = Chain::new(&emissions, &transitions).best().unwrap_or_default();
+            for (id, tag) in (1..).zip(path.into_iter().map(|place| tags[place])).filter(|&(_, tag)| tag > 0)
+            {
                 match entities.last_mut().filter(|_| goes_on(tag)) {
                     Some(entity) => entity.last = id,
                     None => entities.push(Entity {
@@ -135,12 +163,17 @@ impl EntityScores {
     /// Gives each entity the probability that exactly its words are one entity of its kind.
     fn add_probabilities(&self, entities: &mut [Entity], kinds: &[Text]) {
         let total = |scores: &Self| Chain::new(&scores.emissions, &scores.transitions).log_partition();
-        let all = if entities.is_empty() { 0.0 } else { total(self) };
+        let tags = Vec::from_iter(0..self.transitions.size());
         for entity in entities {
             crate::interrupt::check();
-            let mut with = self.clone();
-            with.require(entity, kinds);
-            entity.prob = Some((total(&with) - all).exp().min(1.0) as f32);
+            let start = entity.first.saturating_sub(CONTEXT_WORDS + 1);
+            let mut scores = self.part(start..self.words().min(entity.last + CONTEXT_WORDS), &tags);
+            let all = total(&scores);
+            scores.require(
+                &Entity { first: entity.first - start, last: entity.last - start, ..entity.clone() },
+                kinds,
+            );
+            entity.prob = Some((total(&scores) - all).exp().min(1.0) as f32);
         }
     }
 }
@@ -151,6 +184,29 @@ mod tests {
 
     use super::*;
     use crate::doc::Word;
+
+    #[test]
+    fn a_required_entity_beats_the_models_and_the_rest_agrees() {
+        // The model takes the first three words for one `A`.
+        let emissions = [[0.0, 5.0, 0.0], [0.0, 2.0, 5.0], [0.0, 2.0, 5.0], [5.0, 0.0, 0.0]];
+        let found = |first, last, label: &str| {
+            let target = Target::Entity { first, last, label: label.into(), id: Some("7".into()) };
+            let mut sentence = Sentence::from_words(vec![Word::new("a"); 4]);
+            sentence.constraints.push(crate::doc::Constraint { target, forbid: false });
+            EntityScores::new(emissions.concat(), Scores::filled(3, 0.0)).add_to(
+                &mut sentence,
+                &["A".into()],
+                true,
+            );
+            let show = |entity: &Entity| {
+                assert_eq!(entity.id.is_some(), entity.prob == Some(1.0));
+                format!("{}{}{}", entity.label, entity.first, entity.last)
+            };
+            Vec::from_iter(sentence.entities.iter().flatten().map(show))
+        };
+        assert_eq!(found(1, 1, "A"), ["A11", "A23"]);
+        assert_eq!(found(2, 2, "OWN"), ["A11", "OWN22", "A33"]);
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 60, ..ProptestConfig::default() })]

@@ -23,6 +23,7 @@ struct Arcs<'a> {
     network: &'a DependencyHeads,
     encoded: &'a Encoded,
     origin: usize,
+    /// In the order of their words.
     constraints: Vec<Constraint>,
     scores: Scores,
     rules: Rules,
@@ -105,6 +106,14 @@ impl Parser {
     }
 }
 
+/// The dependent, if the constraint is on an arc.
+fn word_of(constraint: &Constraint) -> Option<usize> {
+    match constraint.target {
+        Target::Arc { word, .. } => Some(word),
+        _ => None,
+    }
+}
+
 fn arcs_of(heads: &[usize]) -> Vec<[usize; 2]> {
     (1..).zip(heads).map(|(word, &head)| [word, head]).collect()
 }
@@ -137,19 +146,27 @@ impl<'a> Arcs<'a> {
 
     /// An arc from the root has one relation, which stands in the place of the first.
     fn for_each_label(&self, pairs: &[[usize; 2]], mut visit: impl FnMut([usize; 2], &[f64])) {
-        let allowed = |pair, relation| {
-            self.constraints.iter().all(|constraint| constraint.allows_arc(pair, self.name(pair, relation)))
+        let constraints = |[word, _]: [usize; 2]| {
+            let start = self.constraints.partition_point(|constraint| word_of(constraint) < Some(word));
+            let rest = &self.constraints[start..];
+            &rest[..rest.partition_point(|constraint| word_of(constraint) == Some(word))]
         };
+        let allows =
+            |constraint: &Constraint, pair, relation| constraint.allows_arc(pair, self.name(pair, relation));
         let labeller = Labeller {
             classifier: &self.network.relations,
             weights: &self.parser.weights,
             rows: &self.encoded.rows,
             origin: self.origin,
             temperature: self.parser.temperatures.relations,
-            allowed: (!self.constraints.is_empty()).then_some(allowed),
+            constraints,
+            allows,
         };
         labeller.for_each(pairs, |pair, labels| match pair {
-            [_, 0] => visit(pair, &[if allowed(pair, 0) { 0.0 } else { FORBIDDEN }]),
+            [_, 0] if constraints(pair).iter().all(|constraint| allows(constraint, pair, 0)) => {
+                visit(pair, &[0.0])
+            }
+            [_, 0] => visit(pair, &[FORBIDDEN]),
             _ => visit(pair, labels),
         });
     }
@@ -166,19 +183,13 @@ impl<'a> Arcs<'a> {
     }
 
     fn constrain(&mut self, constraints: &[Constraint]) {
-        self.constraints = constraints
-            .iter()
-            .filter(|constraint| matches!(constraint.target, Target::Arc { .. }))
-            .cloned()
-            .collect();
+        self.constraints =
+            constraints.iter().filter(|constraint| word_of(constraint).is_some()).cloned().collect();
         if !self.constraints.is_empty() {
-            let named = |&word: &usize| {
-                self.constraints.iter().any(
-                    |constraint| matches!(constraint.target, Target::Arc { word: its, .. } if its == word),
-                )
-            };
-            let pairs: Vec<_> =
-                (1..self.scores.size()).filter(named).flat_map(|word| self.all_heads(word)).collect();
+            self.constraints.sort_by_key(word_of);
+            let mut words: Vec<usize> = self.constraints.iter().filter_map(word_of).collect();
+            words.dedup();
+            let pairs: Vec<_> = words.into_iter().flat_map(|word| self.all_heads(word)).collect();
             self.scores = self.adjusted(&pairs, labeller::best);
         }
     }

@@ -4,22 +4,30 @@
 //! arc or span. The likeliest labelled tree is then the best unlabelled one with its best labels.
 
 use crate::decode::{FORBIDDEN, log_sum};
+use crate::doc::Constraint;
 use crate::nn::{Classifier, Matrix, Weights};
 
 /// Pairs scored at once, which bounds the memory for all the pairs of a long sentence.
 const PAIRS_AT_ONCE: usize = 256;
 
-pub struct Labeller<'a, Allowed> {
+pub struct Labeller<'a, Constraints, Allows> {
     pub classifier: &'a Classifier,
     pub weights: &'a Weights,
     pub rows: &'a Matrix,
     /// The row of the sentence's position 0.
     pub origin: usize,
     pub temperature: f32,
-    pub allowed: Option<Allowed>,
+    /// Gives the constraints that may bear on a pair.
+    pub constraints: Constraints,
+    /// Whether one of them lets the pair have a label.
+    pub allows: Allows,
 }
 
-impl<Allowed: Fn([usize; 2], usize) -> bool> Labeller<'_, Allowed> {
+impl<'a, Constraints, Allows> Labeller<'a, Constraints, Allows>
+where
+    Constraints: Fn([usize; 2]) -> &'a [Constraint],
+    Allows: Fn(&Constraint, [usize; 2], usize) -> bool,
+{
     /// Visits each pair of positions with its labels' shortfalls.
     pub fn for_each(&self, pairs: &[[usize; 2]], mut visit: impl FnMut([usize; 2], &[f64])) {
         let mut shortfalls = Vec::new();
@@ -31,9 +39,9 @@ impl<Allowed: Fn([usize; 2], usize) -> bool> Labeller<'_, Allowed> {
                 let scale = self.temperature.recip();
                 shortfalls.clear();
                 shortfalls.extend(scores.iter().map(|score| f64::from((score - best) * scale)));
-                if let Some(allowed) = &self.allowed {
+                for constraint in (self.constraints)(pair) {
                     (0..scores.len())
-                        .filter(|&label| !allowed(pair, label))
+                        .filter(|&label| !(self.allows)(constraint, pair, label))
                         .for_each(|label| shortfalls[label] = FORBIDDEN);
                 }
                 visit(pair, &shortfalls);

@@ -1,5 +1,6 @@
 //! Tags, lemmas and both trees of sentences whose words are known, from one pass of one encoder.
 
+mod cost;
 mod dependencies;
 mod english;
 mod labeller;
@@ -25,14 +26,10 @@ pub use tags::tags_of;
 use super::Annotator;
 use super::annotator::passes;
 use super::vocabulary::Pieces;
-use crate::doc::{Column, Layer, Sentence, SentenceError};
+use crate::doc::{Layer, Sentence, SentenceError};
 use crate::nn::{Matrix, Sequences, TensorError, Tensors, Weights};
-use crate::stage::{
-    Ability, Cost, MAX_SUMMED_WORDS, MAX_TRACED_WORDS, MAX_WORDS, Size, Stage, Task, limit_words,
-};
+use crate::stage::{Ability, Cost, Size, Stage, Task};
 
-/// Ranking trees that may cross takes up to the fourth power of a sentence's length.
-pub const MAX_RANKED_WORDS: usize = 250;
 const TEMPERATURES: &str = "parser.temperatures";
 
 /// What each kind of score is divided by before it becomes a probability.
@@ -212,44 +209,7 @@ impl Stage for Parser {
             .for_each(|pass| self.analyze_together(pass, task));
     }
 
-    fn plan(&self, Size { words, constraints, .. }: Size, task: &Task) -> Result<Cost, SentenceError> {
-        let limits = [
-            (task.trace, MAX_TRACED_WORDS, " with `trace`"),
-            (task.k.is_some(), MAX_RANKED_WORDS, " with `k`"),
-            (constraints > 0, MAX_RANKED_WORDS, " with `constraints`"),
-            (task.confidence, MAX_SUMMED_WORDS, " with `confidence`"),
-            (task.tree_score, MAX_SUMMED_WORDS, " for scoring"),
-            (true, MAX_WORDS, ""),
-        ];
-        for (_, limit, reason) in limits.into_iter().filter(|(applies, ..)| *applies) {
-            limit_words(words, limit, reason)?;
-        }
-        let pairs = words * words;
-        let k = task.k.unwrap_or(if constraints > 0 { 64 } else { 0 });
-        let cost = |time| {
-            Ok(Cost {
-                time,
-                scratch: 100 * pairs + 16_000 * words,
-                output: 100 * k * words + usize::from(task.trace) * 8 * pairs,
-            })
-        };
-        if let Some(head) = &self.network.transitions {
-            let trace = if task.trace { words + pairs / 16 } else { 0 };
-            // Lifting the arcs of a tree that the caller gives can take this long.
-            let lifting = if task.keeps(Column::Head) { pairs * words / 30_000 } else { 0 };
-            return cost(
-                words * (self.network.layout.effort() + words / 200 + head.beam(task) / 3 + k / 4)
-                    + trace
-                    + lifting,
-            );
-        }
-        let ranking = if k > 0 { pairs / 16 + (k + 8) * words * (1 + pairs / 2000) / 4 } else { 0 };
-        let sums = if task.confidence || task.tree_score {
-            pairs / 16 + words / 2 + pairs * words / 8000
-        } else {
-            0
-        };
-        let eisner = if task.projective { pairs * words / 50_000 } else { 0 };
-        cost(words * (self.network.layout.effort() + words / 100) + ranking + sums + eisner)
+    fn plan(&self, size: Size, task: &Task) -> Result<Cost, SentenceError> {
+        cost::check_limits(size, task).map(|()| self.cost(size, task))
     }
 }

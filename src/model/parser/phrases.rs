@@ -1,5 +1,6 @@
 //! Phrase trees: first the spans, then labels for those spans alone.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::labeller::{self, Labeller};
@@ -17,7 +18,8 @@ struct Phrases<'a> {
     network: &'a PhraseHeads,
     gaps: &'a Matrix,
     origin: usize,
-    constraints: Vec<Constraint>,
+    /// By the span that they are on.
+    constraints: BTreeMap<[usize; 2], Vec<Constraint>>,
     spans: Spans,
 }
 
@@ -101,21 +103,21 @@ impl<'a> Phrases<'a> {
     ) -> Self {
         let origin = rows.start;
         let spans = Spans::flat(square(scores, rows, parser.temperatures.phrases));
-        Self { parser, network, gaps, origin, constraints: Vec::new(), spans }
+        Self { parser, network, gaps, origin, constraints: BTreeMap::new(), spans }
     }
 
     fn for_each_label(&self, pairs: &[[usize; 2]], visit: impl FnMut([usize; 2], &[f64])) {
         let chains = &self.parser.network.labels.phrases;
-        let allowed = |pair, chain: usize| {
-            self.constraints.iter().all(|constraint| constraint.allows_phrase(pair, &chains[chain]))
-        };
         let labeller = Labeller {
             classifier: &self.network.labels,
             weights: &self.parser.weights,
             rows: self.gaps,
             origin: self.origin,
             temperature: self.parser.temperatures.phrases,
-            allowed: (!self.constraints.is_empty()).then_some(allowed),
+            constraints: |pair| self.constraints.get(&pair).map_or(&[][..], Vec::as_slice),
+            allows: |constraint: &Constraint, pair, chain: usize| {
+                constraint.allows_phrase(pair, &chains[chain])
+            },
         };
         labeller.for_each(pairs, visit);
     }
@@ -128,18 +130,16 @@ impl<'a> Phrases<'a> {
     }
 
     fn constrain(&mut self, constraints: &[Constraint]) {
-        let mut pairs = std::collections::BTreeSet::new();
         for constraint in constraints {
             if let Target::Phrase { first, last, .. } = constraint.target {
-                self.constraints.push(constraint.clone());
-                pairs.insert([first - 1, last]);
+                self.constraints.entry([first - 1, last]).or_default().push(constraint.clone());
                 if !constraint.forbid {
                     self.spans.require((first - 1, last));
                 }
             }
         }
-        if !pairs.is_empty() {
-            self.spans = self.adjusted(&Vec::from_iter(pairs), labeller::best);
+        if !self.constraints.is_empty() {
+            self.spans = self.adjusted(&Vec::from_iter(self.constraints.keys().copied()), labeller::best);
         }
     }
 

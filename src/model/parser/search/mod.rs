@@ -41,8 +41,12 @@ impl Budget {
         Self {
             exact: if constrained { 4 * runs } else { runs },
             greedy: if projective { runs / 2 } else { (runs / 2).max(6) },
-            for_each_alternative: 24,
+            for_each_alternative: 16 + words / 4,
         }
+    }
+
+    pub fn for_alternatives(self, k: usize) -> usize {
+        (k + 4) * self.for_each_alternative
     }
 }
 
@@ -87,7 +91,7 @@ impl<'a> Search<'a> {
             open.clear();
             search.repair(budget.greedy)
         });
-        let limit = search.decodings + k * budget.for_each_alternative;
+        let limit = search.decodings + budget.for_alternatives(k);
         let mut found = Vec::<Labelled>::new();
         while let Some((last_step, tree)) = next {
             // After a greedy repair, a better tree may still turn up.
@@ -98,7 +102,10 @@ impl<'a> Search<'a> {
                 break;
             }
             search.divide(last_step, &tree, &mut open);
-            next = search.next_valid(&mut open, limit);
+            // Out of time, it still has the trees that it came across.
+            next = std::iter::from_fn(|| (!open.is_empty()).then(|| search.next_valid(&mut open, limit)))
+                .flatten()
+                .next();
         }
         found
     }

@@ -6,7 +6,7 @@ use super::{Labelled, Problem, Search};
 use crate::decode::{FORBIDDEN, Scores, trees};
 use crate::model::parser::labeller;
 use crate::model::parser::rules::{Part, Relations};
-use crate::{interrupt, simd};
+use crate::simd;
 
 /// A region's best tree is sought anew at most this often, as the labels of more arcs become known.
 const REFINEMENTS: usize = 8;
@@ -94,7 +94,7 @@ impl Search<'_> {
     pub(super) fn solve(&mut self, last_step: Option<usize>, kept: Option<&[usize]>) -> Option<Labelled> {
         let steps = self.steps_by_word(last_step);
         for round in 1.. {
-            interrupt::check();
+            crate::interrupt::check();
             self.decodings += 1;
             let heads = match kept {
                 Some(heads) => heads.to_vec(),
