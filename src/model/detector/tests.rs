@@ -59,6 +59,8 @@ fn code_numbers_emoji_and_names_are_left_to_english() {
         "👍🏽🎉 ¯\\_(ツ)_/¯",
         "for (int i = 0; i < n; i++) { sum += a[i] * b[i]; }",
         "SELECT id, nazwa FROM sklep_klienci WHERE id = 7;",
+        "mod der; mod macros; mod serde;",
+        "#define copy(w,u) mpi_copy( w, u ) #define set(z) mpi_set( w, z )",
         "sudo apt-get install --no-install-recommends libssl-dev",
         "α + β = γ, δ ε ζ",
         "“Ελευθέριος Βενιζέλος”",

@@ -46,6 +46,18 @@ fn is_technical(token: &str) -> bool {
         || token.contains("</")
 }
 
+/// Whether a line is mostly a program's. Its short names would look like words of any language.
+fn is_code(line: &str) -> bool {
+    let has_sign =
+        |text: &str| text.bytes().any(|byte| matches!(byte, b'=' | b'{' | b'}' | b'_' | b';' | b'\\'));
+    let calls = |token: &str| {
+        token.as_bytes().windows(2).any(|two| two[0].is_ascii_alphabetic() && b"([".contains(&two[1]))
+    };
+    let tokens = line.split_ascii_whitespace();
+    let signs = || tokens.clone().filter(|token| has_sign(token) || calls(token)).count();
+    has_sign(line) && 4 * signs() >= tokens.clone().count().max(5)
+}
+
 impl Sample {
     pub fn of(text: &str) -> Self {
         let room = text.len().min(WINDOWS * WINDOW_BYTES);
@@ -71,9 +83,12 @@ impl Sample {
     fn read(&mut self, text: &str) {
         let first = self.words.len();
         let mut quoted = false;
-        for token in text.split_ascii_whitespace() {
+        let lines = text.lines().map(|line| (line, is_code(line)));
+        for (token, in_code) in
+            lines.flat_map(|(line, code)| line.split_ascii_whitespace().map(move |token| (token, code)))
+        {
             let is_plain = token.bytes().all(|byte| byte.is_ascii_lowercase());
-            let skips_latin = !is_plain && is_technical(token);
+            let skips_latin = in_code || (!is_plain && is_technical(token));
             let mut current = None;
             for (at, character) in token.char_indices() {
                 let script = Script::of(character).filter(|&script| !skips_latin || script != Script::Latin);
