@@ -159,3 +159,74 @@ fn constraints_that_cannot_hold_are_an_error() {
             .assert_problem(422, "invalid_input", named);
     }
 }
+
+/// The rows of a CoNLL-U reply to words that are written `form/UPOS/features`.
+fn reparsed(words: &str, keep: &str) -> Vec<Vec<String>> {
+    let row = |(index, word): (usize, &str)| {
+        let cells: Vec<_> = word.split('/').chain(["_"; 2]).collect();
+        format!("{}\t{}\t_\t{}\t_\t{}\t_\t_\t_\t_\n", index + 1, cells[0], cells[1], cells[2])
+    };
+    let conllu: String = words.split(' ').enumerate().map(row).collect();
+    let reply = output(
+        &["parse", "--model", "en", "--input", "conllu", "--format", "conllu", "--keep", keep],
+        conllu,
+    );
+    let rows = reply.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_digit()));
+    rows.map(|line| line.split('\t').map(str::to_owned).collect()).collect()
+}
+
+#[test]
+fn the_empty_cells_of_kept_columns_are_filled() {
+    let cells =
+        |rows: &[Vec<String>], column: usize| Vec::from_iter(rows.iter().map(|row| row[column].clone()));
+    let rows = reparsed("Dogs/PROPN chased cats .", "lemma,upos,xpos");
+    assert_eq!(cells(&rows, 3), ["PROPN", "VERB", "NOUN", "PUNCT"]);
+    assert_eq!(cells(&rows, 4)[1..], ["VBD", "NNS", "."]);
+    assert_eq!(cells(&rows, 2)[1..], ["chase", "cat", "."]);
+    // Beside a word that has features, a tagged word's `_` means that it has none.
+    let rows = reparsed("Dogs/NOUN/Own=Yes chased/VERB cats .", "upos,feats");
+    assert_eq!(cells(&rows, 5), ["Own=Yes", "_", "Number=Plur", "_"]);
+}
+
+#[test]
+fn the_tree_and_its_alternatives_agree_with_the_tags() {
+    let server = Server::start(&[]);
+    let constraints = json!([{"word": 1, "upos": "NOUN"}]);
+    let sentence = &server.analyze(json!({"text": TEXT, "constraints": constraints, "k": 30}))[0];
+    let trees = list(&sentence["alternatives"]["dependency"]);
+    assert_eq!(trees.len(), 30);
+    for tree in trees {
+        let relations: Vec<_> = list(&tree["deprels"]).iter().map(|label| label.as_str().unwrap()).collect();
+        assert!(
+            relations[0] != "det" && !relations[..8].contains(&"punct") && relations[8] == "punct",
+            "{tree}"
+        );
+        for (head, relation) in list(&tree["heads"]).iter().zip(&relations) {
+            let above = (number(head) as usize).checked_sub(1).map_or("", |index| relations[index]);
+            assert!(
+                above != "punct" && (above != "case" || !["det", "nsubj", "obj"].contains(relation)),
+                "{tree}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_callers_arc_holds_even_where_it_makes_the_tree_invalid() {
+    let server = Server::start(&[]);
+    let constraints = json!([{"word": 2, "head": 3, "deprel": "det"}, {"word": 5, "head": 9}]);
+    let words = &server.analyze(json!({"text": TEXT, "constraints": constraints}))[0]["words"];
+    assert_eq!(json!([words[1]["deprel"], words[4]["head"], words[8]["deprel"]]), json!(["det", 9, "punct"]));
+}
+
+#[test]
+fn the_layers_that_are_asked_for_do_not_change_the_tree() {
+    let server = Server::start(&[]);
+    let text = "of of the , is and ( to have , the of is not , very the . ".repeat(12);
+    let tree = |layers: Value| {
+        let words = &server
+            .analyze(json!({"model": "en", "text": text, "sentences": "single", "layers": layers}))[0]["words"];
+        (column(words, "head"), column(words, "deprel"))
+    };
+    assert_eq!(tree(json!(["dependency"])), tree(json!(["upos", "feats", "lemma", "dependency"])));
+}
