@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use lemmas::{Edit, Evidence, Lexicon};
-pub use network::{Header, Labels, NAME, Network, passage, positions, square};
+pub use network::{Header, Labels, NAME, Network, positions, square};
 pub use relations::RelationKind;
 use rules::{Relations, Traits, TreeRules};
 pub use tags::tags_of;

@@ -102,22 +102,6 @@ pub fn positions(words: &[Word]) -> impl Iterator<Item = Position<'_>> {
     std::iter::once(Position { form: "", context: 1, attached: false }).chain(words)
 }
 
-pub fn passage<'a>(sentences: impl Iterator<Item = &'a [Word]>) -> Passage<'a> {
-    join(sentences, true)
-}
-
-fn join<'a>(sentences: impl Iterator<Item = &'a [Word]>, english_clitics: bool) -> Passage<'a> {
-    let mut passage = Passage::default();
-    for words in sentences {
-        passage.sequences.push(words.len() + 1);
-        passage.positions.extend(positions(words));
-    }
-    for position in passage.positions.iter_mut().filter(|_| english_clitics) {
-        position.attached |= english::is_clitic(position.form);
-    }
-    passage
-}
-
 /// One sentence's part of a [`Biaffine`]'s scores, divided by a temperature.
 pub fn square(scores: &Matrix, rows: Range<usize>, temperature: f32) -> Scores {
     let mut square = Scores::filled(rows.len(), 0.0);
@@ -189,7 +173,15 @@ impl Network {
     }
 
     pub fn passage<'a>(&self, sentences: impl Iterator<Item = &'a [Word]>) -> Passage<'a> {
-        join(sentences, self.english_clitics)
+        let mut passage = Passage::default();
+        for words in sentences {
+            passage.sequences.push(words.len() + 1);
+            passage.positions.extend(positions(words));
+        }
+        for position in passage.positions.iter_mut().filter(|_| self.english_clitics) {
+            position.attached |= english::is_clitic(position.form);
+        }
+        passage
     }
 
     /// Scores laid out as [`Labels::word_columns`].
