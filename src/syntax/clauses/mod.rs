@@ -43,8 +43,6 @@ pub struct Clause {
     #[schema(nullable = false)]
     pub complement: Option<Box<Argument>>,
     /// Prepositional and adverbial noun phrases.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schema(required = false)]
     pub obliques: Vec<Argument>,
     pub negated: bool,
     pub passive: bool,

@@ -73,17 +73,20 @@ impl<'t> Builder<'t, '_, '_> {
 
     /// An arc to `dependent` and to each of its conjuncts. A relative pronoun gives way to its antecedent.
     fn attach(&mut self, head: Node, dependent: Node<'t>, deprel: &str) -> Result<(), TooLarge> {
+        let relation = Relation::parse(deprel.split(':').next().unwrap_or(deprel));
+        // A noun is the subject of its relative clause without the conjuncts that follow that clause.
+        let end = if dependent.subtree().contains(head.id) { head.id } else { usize::MAX };
         let mut next = Some(dependent);
         while let Some(node) = next {
-            let label = self.markers.label(deprel, dependent.relation(), node);
+            let label = self.markers.label(deprel, relation, node);
             match self.relatives.antecedent(node) {
                 Some(noun) if !node.has(Relation::Cop) => {
                     self.push(head.id, noun, in_place_of(node, noun, label))?
                 }
                 _ => self.push(head.id, node, label)?,
             }
-            if node.has(Relation::Conj) && passes_to_conjuncts(dependent.relation()) {
-                self.pending.extend(node.all(Relation::Conj));
+            if node.has(Relation::Conj) && passes_to_conjuncts(relation) {
+                self.pending.extend(node.all(Relation::Conj).take_while(|conjunct| conjunct.id < end));
             }
             next = self.pending.pop();
         }
