@@ -23,7 +23,7 @@ pub fn write(format: Format, documents: &[Document], many: bool) -> Result<Vec<u
     let mut json = Vec::from_iter(many.then_some(b'['));
     for (index, document) in documents.iter().enumerate() {
         json.extend((index > 0).then_some(b','));
-        push_json(&mut json, &spacy::Doc::new(&document.text, &document.sentences));
+        push_json(&mut json, &spacy::Doc::new(document));
     }
     json.extend(many.then_some(b']'));
     Ok(json)

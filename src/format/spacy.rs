@@ -1,20 +1,35 @@
 //! The JSON that spaCy's `Doc.from_json` reads.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 
-use crate::doc::{OffsetUnit, Sentence, Word, depths};
+use crate::doc::{Document, OffsetUnit, Sentence, Word, WordSpan, depths};
 
 #[derive(Serialize)]
 pub struct Doc<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
     text: &'a str,
     sents: Vec<Extent>,
     tokens: Vec<Token<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ents: Option<Vec<Span<'a>>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    spans: BTreeMap<&'static str, Vec<Span<'a>>>,
+    #[serde(rename = "_", skip_serializing_if = "Option::is_none")]
+    extensions: Option<Extensions<'a>>,
+}
+
+/// `doc._.id` and `doc._.fields`.
+#[derive(Serialize)]
+struct Extensions<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    spans: Option<Spans<'a>>,
+    id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<&'a RawValue>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -23,12 +38,7 @@ struct Extent {
     end: usize,
 }
 
-#[derive(Serialize)]
-struct Spans<'a> {
-    constituents: Vec<Span<'a>>,
-}
-
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Span<'a> {
     #[serde(flatten)]
     extent: Extent,
@@ -57,98 +67,132 @@ struct Token<'a> {
 }
 
 impl<'a> Doc<'a> {
-    /// The sentences' offsets must be in bytes of `text`.
-    pub fn new(text: &'a str, sentences: &'a [Sentence]) -> Self {
-        let offset = OffsetUnit::Codepoint.converter(text, 0);
-        let extent = |span: Range<usize>| Extent { start: offset(span.start), end: offset(span.end) };
-        let any = |has: fn(&Word) -> bool| sentences.iter().flat_map(|sentence| &sentence.words).any(has);
-        let tags = any(|word| word.xpos.is_some());
-        let pos = any(|word| word.upos.is_some());
-        let morph = any(|word| word.feats.is_some());
-        let lemmas = any(|word| word.lemma.is_some());
-        let trees = !sentences.is_empty() && !any(|word| word.head.is_none());
-        let token = |id: usize,
-                     span: Range<usize>,
-                     [tag, upos, feats, lemma, dep]: [&'a str; 5],
-                     head: usize| Token {
-            id,
-            start: offset(span.start),
-            end: offset(span.end),
-            tag: tags.then_some(tag),
-            pos: pos.then_some(upos),
-            morph: morph.then_some(feats),
-            lemma: lemmas.then_some(lemma),
-            dep: trees.then_some(dep),
-            head: trees.then_some(head),
-        };
-        // One space after a token is implied. Any other white space is a token of its own.
-        let push_space = |tokens: &mut Vec<Token<'a>>, gap: Range<usize>| {
-            let start = gap.start + usize::from(gap.start > 0 && text[gap.clone()].starts_with(' '));
-            if start < gap.end {
-                let id = tokens.len();
-                let values = ["_SP", "SPACE", "", &text[start..gap.end], "dep"];
-                tokens.push(token(id, start..gap.end, values, id.checked_sub(1).unwrap_or(1)));
-            }
-        };
-
-        let mut tokens = Vec::new();
+    /// The sentences' offsets must be in bytes of the document's text.
+    pub fn new(document: &'a Document) -> Self {
+        let mut tokens = Tokens::new(document);
         let mut sents = Vec::new();
-        let mut constituents = Vec::new();
-        let mut end = 0;
-        let mut ents = None;
-        for sentence in sentences {
-            let in_text = |span: Range<usize>| sentence.start + span.start..sentence.start + span.end;
-            let depths = sentence
-                .heads()
-                .and_then(|heads| depths(&heads))
-                .unwrap_or_else(|| vec![0; sentence.words.len()]);
-            let mut token_of = Vec::new();
-            let mut attachments = Vec::new();
-            // Words that share a span are no slices of their token. The highest of them stands for it.
-            for group in sentence.words.chunk_by(|a, b| a.span == b.span) {
-                let indices = token_of.len()..token_of.len() + group.len();
-                let word = indices
-                    .min_by_key(|&index| depths[index])
-                    .map_or(&group[0], |index| &sentence.words[index]);
-                let span = in_text(word.span.clone());
-                push_space(&mut tokens, std::mem::replace(&mut end, span.end)..span.start);
-                let [tag, upos, feats, lemma, dep] =
-                    [&word.xpos, &word.upos, &word.feats, &word.lemma, &word.deprel]
-                        .map(|value| value.as_deref().unwrap_or(""));
-                let id = tokens.len();
-                let dep = if word.head == Some(0) { "ROOT" } else { dep };
-                token_of.extend(std::iter::repeat_n(id, group.len()));
-                attachments.extend(word.head.filter(|&head| trees && head > 0).map(|head| (id, head)));
-                tokens.push(token(id, span, [tag, upos, feats, lemma, dep], id));
-            }
-            attachments.into_iter().for_each(|(id, head)| tokens[id].head = Some(token_of[head - 1]));
-            sents.push(extent(in_text(0..sentence.text.len())));
-            let span = |first, last, label: &'a str| Span {
-                extent: extent(in_text(sentence.span_of(first, last))),
-                label,
-                kb_id: "",
+        let mut ents = None::<Vec<_>>;
+        let mut spans = BTreeMap::<_, Vec<_>>::new();
+        for sentence in document.sentences.iter().filter(|sentence| !sentence.words.is_empty()) {
+            let token_of = tokens.push_sentence(sentence);
+            let extent = |first: usize, last: usize| Extent {
+                start: tokens.list[token_of[first - 1]].start,
+                end: tokens.list[token_of[last - 1]].end,
             };
-            constituents.extend(
-                sentence
-                    .constituents
-                    .iter()
-                    .flatten()
-                    .map(|phrase| span(phrase.first, phrase.last, &phrase.label)),
-            );
+            let span = |first, last, label| Span { extent: extent(first, last), label, kb_id: "" };
+            sents.push(extent(1, sentence.words.len()));
+            if let Some(phrases) = &sentence.constituents {
+                let phrases =
+                    phrases.iter().map(|phrase| span(phrase.first, phrase.last, phrase.label.as_str()));
+                spans.entry("constituents").or_default().extend(phrases);
+            }
+            if let Some(chunks) = sentence.derived.get::<Vec<WordSpan>>() {
+                let chunks = chunks.iter().map(|chunk| span(chunk.first, chunk.last, "NP"));
+                spans.entry("noun_chunks").or_default().extend(chunks);
+            }
             if let Some(entities) = &sentence.entities {
-                let ents: &mut Vec<Span> = ents.get_or_insert_default();
-                ents.extend(entities.iter().map(|entity| span(entity.first, entity.last, &entity.label)));
+                ents.get_or_insert_default().extend(entities.iter().map(|entity| Span {
+                    kb_id: entity.id.as_deref().unwrap_or(""),
+                    ..span(entity.first, entity.last, entity.label.as_str())
+                }));
             }
         }
-        push_space(&mut tokens, end..text.len());
-        // Two entities can share a multiword token, and spaCy lets a token be in only one.
-        ents.iter_mut().for_each(|ents| ents.dedup_by(|next, kept| next.extent.start < kept.extent.end));
-        Self {
-            text,
-            sents,
-            tokens,
-            ents,
-            spans: (!constituents.is_empty()).then_some(Spans { constituents }),
+        tokens.push_gap(document.text.len());
+        // Two of these can share a multiword token, and spaCy lets a token be in only one.
+        for disjoint in ents.iter_mut().chain(spans.get_mut("noun_chunks")) {
+            disjoint.dedup_by(|next, kept| next.extent.start < kept.extent.end);
         }
+        let renamed = |span: &Span<'a>| Span { label: ontonotes_label(span.label), ..*span };
+        spans.extend(ents.as_ref().map(|ents| ("ents", ents.iter().map(renamed).collect())));
+        let id = document.metadata.id.as_deref();
+        let fields = document.metadata.fields.as_deref().and_then(|fields| serde_json::from_str(fields).ok());
+        let extensions = (id.is_some() || fields.is_some()).then_some(Extensions { id, fields });
+        Self { id, text: &document.text, sents, tokens: tokens.list, ents, spans, extensions }
+    }
+}
+
+/// As spaCy's English models have it.
+fn ontonotes_label(label: &str) -> &str {
+    if label == "PER" { "PERSON" } else { label }
+}
+
+/// Tokens that cover all of a text, as spaCy requires.
+struct Tokens<'a> {
+    list: Vec<Token<'a>>,
+    text: &'a str,
+    /// The byte after the last token.
+    end: usize,
+    offset: Box<dyn Fn(usize) -> usize>,
+    /// Whether the document has each of a token's values.
+    given: [bool; 5],
+}
+
+fn values(word: &Word) -> [Option<&str>; 5] {
+    let deprel = if word.head == Some(0) { Some("ROOT") } else { word.deprel.as_deref() };
+    [word.xpos.as_deref(), word.upos.as_deref(), word.feats.as_deref(), word.lemma.as_deref(), deprel]
+}
+
+impl<'a> Tokens<'a> {
+    fn new(document: &'a Document) -> Self {
+        let words = || document.sentences.iter().flat_map(|sentence| &sentence.words);
+        let mut given = [0, 1, 2, 3, 4].map(|index| words().any(|word| values(word)[index].is_some()));
+        given[4] &= words().all(|word| word.head.is_some());
+        let offset = Box::new(OffsetUnit::Codepoint.converter(&document.text, 0));
+        Self { list: Vec::new(), text: &document.text, end: 0, offset, given }
+    }
+
+    fn push(&mut self, span: Range<usize>, values: [&'a str; 5], head: usize) {
+        let [tag, pos, morph, lemma, dep] =
+            [0, 1, 2, 3, 4].map(|index| self.given[index].then_some(values[index]));
+        let [start, end] = [span.start, span.end].map(&self.offset);
+        self.list.push(Token {
+            id: self.list.len(),
+            start,
+            end,
+            tag,
+            pos,
+            morph,
+            lemma,
+            dep,
+            head: dep.map(|_| head),
+        });
+        self.end = span.end;
+    }
+
+    /// One space after a token is implied. Any other white space or markup before `until` is a token of its own.
+    fn push_gap(&mut self, until: usize) {
+        let start = self.end + usize::from(self.end > 0 && self.text[self.end..until].starts_with(' '));
+        let gap = &self.text[start..until];
+        let head = self.list.len().checked_sub(1).unwrap_or(1);
+        // Python counts four control characters as white space too.
+        if !gap.chars().all(|character| character.is_whitespace() || ('\x1c'..='\x1f').contains(&character)) {
+            let markup = gap.strip_suffix(' ').unwrap_or(gap);
+            self.push(start..start + markup.len(), ["_MARKUP", "X", "", markup, "dep"], head);
+        } else if !gap.is_empty() {
+            self.push(start..until, ["_SP", "SPACE", "", gap, "dep"], head);
+        }
+    }
+
+    /// Gives the index of each word's token.
+    fn push_sentence(&mut self, sentence: &'a Sentence) -> Vec<usize> {
+        let words = &sentence.words;
+        let depths =
+            sentence.heads().and_then(|heads| depths(&heads)).unwrap_or_else(|| vec![0; words.len()]);
+        let mut token_of = Vec::with_capacity(words.len());
+        let mut attachments = Vec::new();
+        // Words that share a span are no slices of their token. The highest of them stands for it.
+        for group in words.chunk_by(|before, after| after.span.start < before.span.end) {
+            let indices = token_of.len()..token_of.len() + group.len();
+            let span = sentence.span_of(indices.start + 1, indices.end);
+            let word = indices.min_by_key(|&index| depths[index]).map_or(&group[0], |index| &words[index]);
+            self.push_gap(sentence.start + span.start);
+            let id = self.list.len();
+            let values = values(word).map(Option::unwrap_or_default);
+            self.push(sentence.start + span.start..sentence.start + span.end, values, id);
+            token_of.extend(std::iter::repeat_n(id, group.len()));
+            attachments.extend(word.head.filter(|&head| self.given[4] && head > 0).map(|head| (id, head)));
+        }
+        attachments.into_iter().for_each(|(id, head)| self.list[id].head = Some(token_of[head - 1]));
+        token_of
     }
 }

@@ -42,6 +42,19 @@ def test_spacy_reads_every_layer(url):
     assert spacy_doc(url, "analyze", tokens=[["New York", "sleeps"]])[0].text == "New York"
 
 
+def test_spacy_gets_chunks_ids_and_its_own_entity_labels(url):
+    body = {"texts": ["Mary Smith gave the old boat to a friend in Paris."], "ids": ["first"]}
+    (reply,) = requests.post(f"{url}/v1/analyze?format=spacy", json=body, timeout=60).json()
+    doc = Doc(spacy.blank("en").vocab).from_json(reply, validate=True)
+    doc.noun_chunks_iterator = lambda doc: ((span.start, span.end, span.label) for span in doc.spans["noun_chunks"])
+    assert [chunk.text for chunk in doc.noun_chunks] == ["Mary Smith", "the old boat", "a friend", "Paris"]
+    assert [chunk.text for chunk in doc[2:6].noun_chunks] == ["the old boat"]
+    assert doc._.id == reply["id"] == "first"
+    assert [entity.label_ for entity in doc.ents] == ["PER", "LOC"]
+    doc.ents = doc.spans["ents"]
+    assert [entity.label_ for entity in doc.ents] == ["PERSON", "LOC"]
+
+
 @pytest.mark.parametrize("path", ["tokenize", "tag", "analyze"])
 @pytest.mark.parametrize("text", ["", " ", "\n 🦊  ran\thome\u00a0now \x1c a\x1fb. \r\n\r\nGo. ", "Go.  "])
 def test_spacy_gets_the_text_back(url, path, text):

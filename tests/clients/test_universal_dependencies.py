@@ -49,3 +49,13 @@ def test_scores_agree_with_udeval(seed, tmp_path):
     assert ours.keys() - official.keys() == {"UPOSExact", "XPOSExact", "LASExact"}
     assert all(ours[metric] == official[metric] for metric in ours.keys() & official.keys())
     assert 20 < float(ours["MLAS"][2]) < float(ours["Words"][2]) < 100
+
+
+def test_the_enhanced_graph_is_valid_at_every_level(tmp_path):
+    text = (
+        "Mara bought and sold the boats that Tom didn't want to paint, because of the rain. "
+        "The room we slept in, where nobody was seen betwixt 9 and 5, is all of what remains."
+    )
+    (tmp_path / "out.conllu").write_text(parse(text, "--layers", "enhanced"))
+    assert ":nsubj:xsubj" in (tmp_path / "out.conllu").read_text()
+    run("udvalidate", "--lang", "en", tmp_path / "out.conllu")

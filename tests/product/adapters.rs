@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{PLAIN, Reply, Server, column, list};
+use crate::support::{PLAIN, Reply, Server, column, list, shipped_models};
 
 fn form(fields: &[(&str, &str)]) -> String {
     form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
@@ -24,10 +24,12 @@ fn result(reply: Reply) -> String {
 #[test]
 fn udpipe_runs_only_the_steps_asked_for() {
     let server = Server::start(&[]);
+    let listed = server.get("/udpipe/models").ok();
     assert_eq!(
-        server.get("/udpipe/models").ok(),
-        json!({"models": {"en": ["tokenizer", "tagger", "parser"]}, "default_model": "en"})
+        [&listed["models"]["en"], &listed["default_model"]],
+        [&json!(["tokenizer", "tagger", "parser"]), &json!("en")]
     );
+    assert!(listed["models"].get("en-lm").is_none());
     let tokens = result(server.get("/udpipe/process?tokenizer&data=We+left."));
     assert!(
         tokens.starts_with(
@@ -89,6 +91,108 @@ fn udpipe_converts_between_its_formats() {
     assert_eq!(serde_json::from_str::<serde_json::Value>(&epe).unwrap()["nodes"][1], root);
 }
 
+#[test]
+fn udpipe_keeps_paragraphs() {
+    let server = Server::start(&[]);
+    for (step, data) in [
+        (("input", "horizontal"), "\r\nA\r\nB\r\n \r\nC\r\n"),
+        (("input", "vertical"), "A\n\nB\n\n\nC\n\n"),
+        (("tokenizer", "presegmented"), "A\nB\n\n\nC"),
+    ] {
+        let convert = |output| result(process(&server, &[step, ("data", data), ("output", output)]));
+        assert_eq!(convert("horizontal=paragraphs"), "A\nB\n\nC\n", "{step:?}");
+        let conllu = convert("conllu");
+        let comments: Vec<_> =
+            conllu.lines().filter(|line| line.starts_with("# new") || line.starts_with("# text")).collect();
+        assert_eq!(comments, ["# newdoc", "# newpar", "# text = A", "# text = B", "# newpar", "# text = C"]);
+    }
+}
+
+#[test]
+fn both_take_a_language_by_name() {
+    let server = Server::start(&["--models", &shipped_models()]);
+    for (name, model) in [
+        ("english", "en"),
+        ("eng", "en"),
+        ("EN", "en"),
+        ("default", "en"),
+        ("english-ewt-ud-2.15", "en"),
+        ("French", "fr"),
+        ("pt_bosque", "pt"),
+    ] {
+        assert_eq!(process(&server, &[("data", ""), ("model", name)]).ok()["model"], model);
+    }
+    for (properties, text) in
+        [("{pipelineLanguage: french}", "Le chat dort."), ("{tokenize.language: pt}", "O gato dorme.")]
+    {
+        let sentence = &annotate(&server, properties, text).ok()["sentences"][0];
+        assert_eq!(column(&sentence["tokens"], "pos"), ["DET", "NOUN", "VERB", "PUNCT"]);
+        assert_eq!(column(&sentence["enhancedDependencies"], "dep"), ["ROOT", "det", "nsubj", "punct"]);
+    }
+}
+
+#[test]
+fn corenlp_divides_as_its_properties_say() {
+    let server = Server::start(&[]);
+    let cases: [(&str, &[&str]); 5] = [
+        ("ssplit.isOneSentence: true", &["We left . Go on now Stop"]),
+        ("ssplit.isOneSentence: true, ssplit.eolonly: true", &["We left . Go", "on now", "Stop"]),
+        ("preTokenized: true, enforceRequirements: false", &["We left. Go", "on now", "Stop"]),
+        (
+            "tokenize.language: Whitespace, ssplit.newlineIsSentenceBreak: two",
+            &["We left. Go on now", "Stop"],
+        ),
+        ("ssplit.newlineIsSentenceBreak: always", &["We left .", "Go", "on now", "Stop"]),
+    ];
+    for (properties, expected) in cases {
+        let reply = annotate(
+            &server,
+            &format!("{{annotators: ssplit, {properties}}}"),
+            " We left.  Go\r\non\tnow\n\nStop",
+        );
+        let words = |sentence: &serde_json::Value| column(&sentence["tokens"], "originalText").join(" ");
+        assert_eq!(
+            list(&reply.ok()["sentences"]).iter().map(words).collect::<Vec<_>>(),
+            expected,
+            "{properties}"
+        );
+    }
+    assert!(!annotate(&server, "{prettyPrint: false}", "Go.").text().contains('\n'));
+    let latin =
+        server.send("POST", "/corenlp", &[("content-type", "text/plain; charset=ISO-8859-1")], b"Caf\xe9");
+    assert_eq!(latin.ok()["sentences"][0]["tokens"][0]["word"], "Café");
+}
+
+#[test]
+fn corenlp_searches_either_graph_and_bounds_its_reply() {
+    let server = Server::start(&[]);
+    let search = |path: &str, fields: &[(&str, &str)], text: &str| {
+        server.send("POST", &format!("/corenlp/{path}?{}", form(fields)), &[PLAIN], text)
+    };
+    let count = |option| {
+        let reply = search("semgrex", &[("pattern", "{} <nsubj {}"), option], "Mary bought and sold boats.");
+        reply.ok()["sentences"][0]["length"].take()
+    };
+    assert_eq!([("filter", "False"), ("unique", ""), ("dependenciesType", "basic")].map(count), [2, 1, 1]);
+    let every_word = &search("semgrex", &[("pattern", "{}")], "We left").ok()["sentences"][0];
+    assert_eq!([&every_word["0"]["text"], &every_word["1"]["text"]], ["left", "We"]);
+    let nested = "the lid of ".repeat(20) + "the box";
+    let refused = search("tregex", &[("pattern", "NP=a << NP=b")], &nested);
+    assert!(refused.status >= 400 && refused.text().contains("more narrowly"), "{}", refused.text());
+}
+
+#[test]
+fn a_key_is_also_the_password_of_basic_auth() {
+    let server = Server::start(&["--api-keys", "a:b"]);
+    let status =
+        |credentials| server.send("POST", "/corenlp", &[("authorization", credentials)], "Go.").status;
+    // `me:a:b`, `:a:b`, `a:b` and `me:`.
+    assert_eq!(
+        ["Basic bWU6YTpi", "basic OmE6Yg==", "Basic YTpi", "Basic bWU6"].map(status),
+        [200, 200, 401, 401]
+    );
+}
+
 fn annotate(server: &Server, properties: &str, text: &str) -> Reply {
     server.send("POST", &format!("/corenlp/?{}", form(&[("properties", properties)])), &[PLAIN], text)
 }
@@ -129,12 +233,17 @@ fn what_we_lack_is_refused_by_name_in_plain_text() {
     let server = Server::start(&[]);
     for (reply, named) in [
         (annotate(&server, "{annotators: 'pos,coref'}", "Go."), "`coref`"),
-        (annotate(&server, "{outputFormat: serialized}", "Go."), "serialized"),
+        (annotate(&server, "{outputFormat: xml}", "Go."), "xml"),
         (annotate(&server, "{pos.model: other}", "Go."), "`pos.model`"),
-        (server.send("POST", "/corenlp/tregex", &[PLAIN], "Go."), "`tregex`"),
+        (server.send("POST", "/corenlp/tokensregex", &[PLAIN], "Go."), "`tokensregex`"),
+        (server.send("POST", "/corenlp/tregex", &[PLAIN], "Go."), "`pattern`"),
+        (server.send("POST", "/corenlp/tregex?pattern=NP+%3C", &[PLAIN], "Go."), "column 5"),
+        (server.send("POST", "/corenlp", &[("content-type", "text/plain; charset=x")], "Go."), "`x`"),
+        (annotate(&server, "{inputFormat: serialized}", "Go."), "`Document`"),
+        (process(&server, &[("data", ""), ("model", "en-lagre")]), "`en-lagre`"),
         (process(&server, &[("data", ""), ("output", "matxin")]), "`matxin`"),
         (process(&server, &[("data", ""), ("tokenizer", "joint_with_parsing")]), "`joint_with_parsing`"),
-        (process(&server, &[("data", ""), ("model", "czech")]), "`czech`"),
+        (process(&server, &[("data", ""), ("model", "klingon")]), "`klingon`"),
         (process(&server, &[]), "`data`"),
     ] {
         assert!(reply.status == 400 && reply.text().contains(named), "{}", reply.text());

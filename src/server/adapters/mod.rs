@@ -1,6 +1,7 @@
 //! Other servers' protocols over the same engine, so that their clients work unchanged.
 
 mod corenlp;
+mod languages;
 mod udpipe;
 
 use std::sync::Arc;
@@ -30,7 +31,9 @@ async fn plain_error(response: Response) -> Response {
         head.status = StatusCode::BAD_REQUEST;
     }
     head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
-    Response::from_parts(head, format!("{}\n", problem.detail).into())
+    // Stanza tells a timeout by this word.
+    let prefix = if head.status == StatusCode::GATEWAY_TIMEOUT { "Timeout: " } else { "" };
+    Response::from_parts(head, format!("{prefix}{}\n", problem.detail).into())
 }
 
 fn lacking(kind: &str, name: &str, offered: &str) -> Problem {

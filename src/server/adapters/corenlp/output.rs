@@ -1,179 +1,206 @@
-//! CoreNLP's JSON.
+//! CoreNLP's annotations, with the names that its JSON gives them.
 
 use std::ops::Range;
 
 use serde::Serialize;
 
+use super::input::Original;
 use super::settings::Settings;
-use crate::doc::{self, OffsetUnit};
+use crate::doc::{self, Layer, OffsetUnit};
 use crate::format::brackets;
+use crate::search::corenlp_entity_label;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Annotation<'a> {
+pub struct Annotation<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    doc_date: Option<&'a str>,
+    pub doc_date: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<&'a str>,
-    sentences: Vec<Sentence<'a>>,
+    pub text: Option<&'a str>,
+    pub sentences: Vec<Sentence<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Sentence<'a> {
-    index: usize,
+pub struct Sentence<'a> {
+    #[serde(skip)]
+    pub analysis: &'a doc::Sentence,
+    /// How many words of the document come before it.
+    #[serde(skip)]
+    pub earlier_words: usize,
+    pub index: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    parse: Option<String>,
+    pub parse: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    basic_dependencies: Option<Vec<Dependency<'a>>>,
+    pub basic_dependencies: Option<Vec<Dependency<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    entitymentions: Option<Vec<Mention<'a>>>,
-    tokens: Vec<Token<'a>>,
+    pub enhanced_dependencies: Option<Vec<Dependency<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enhanced_plus_plus_dependencies: Option<Vec<Dependency<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entitymentions: Option<Vec<Mention<'a>>>,
+    pub tokens: Vec<Token<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Mention<'a> {
-    doc_token_begin: usize,
-    doc_token_end: usize,
-    token_begin: usize,
-    token_end: usize,
-    text: &'a str,
-    character_offset_begin: usize,
-    character_offset_end: usize,
-    ner: &'a str,
+pub struct Mention<'a> {
+    pub doc_token_begin: usize,
+    pub doc_token_end: usize,
+    pub token_begin: usize,
+    pub token_end: usize,
+    pub text: &'a str,
+    #[serde(flatten)]
+    pub offsets: Offsets,
+    pub ner: &'a str,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Dependency<'a> {
+    pub dep: &'a str,
+    pub governor: usize,
+    pub governor_gloss: &'a str,
+    pub dependent: usize,
+    pub dependent_gloss: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Token<'a> {
+    pub index: usize,
+    pub word: &'a str,
+    pub original_text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lemma: Option<&'a str>,
+    #[serde(flatten)]
+    pub offsets: Offsets,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pos: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ner: Option<&'a str>,
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Offsets {
+    pub character_offset_begin: usize,
+    pub character_offset_end: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub codepoint_offset_begin: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub codepoint_offset_end: Option<usize>,
+}
+
+impl Offsets {
+    /// A function from bytes of `text` to their offsets.
+    pub fn converter(text: &str, settings: &Settings) -> impl Fn(Range<usize>) -> Self + use<> {
+        let utf16 = OffsetUnit::Utf16.converter(text, 0);
+        let codepoint = settings.codepoints.then(|| OffsetUnit::Codepoint.converter(text, 0));
+        move |Range { start, end }| Self {
+            character_offset_begin: utf16(start),
+            character_offset_end: utf16(end),
+            codepoint_offset_begin: codepoint.as_ref().map(|offset| offset(start)),
+            codepoint_offset_end: codepoint.as_ref().map(|offset| offset(end)),
+        }
+    }
 }
 
 fn class(entity: &doc::Entity) -> &str {
-    match entity.label.as_str() {
-        "PER" => "PERSON",
-        "LOC" => "LOCATION",
-        "ORG" => "ORGANIZATION",
-        other => other,
-    }
+    corenlp_entity_label(&entity.label).unwrap_or(&entity.label)
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Dependency<'a> {
-    dep: &'a str,
-    governor: usize,
-    governor_gloss: &'a str,
-    dependent: usize,
-    dependent_gloss: &'a str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Token<'a> {
-    index: usize,
-    word: &'a str,
-    original_text: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lemma: Option<&'a str>,
-    character_offset_begin: usize,
-    character_offset_end: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    codepoint_offset_begin: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    codepoint_offset_end: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pos: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ner: Option<&'a str>,
-    before: &'a str,
-    after: &'a str,
-}
-
-fn dependencies(sentence: &doc::Sentence) -> Option<Vec<Dependency<'_>>> {
-    let mut edges = Vec::new();
-    for (dependent, word) in (1..).zip(&sentence.words) {
-        let governor = word.head?;
-        let dependent_gloss = &word.form;
-        let (dep, governor_gloss) = match governor {
-            0 => ("ROOT", "ROOT"),
-            _ => (word.deprel.as_deref()?, sentence.words[governor - 1].form.as_str()),
-        };
-        edges.push(Dependency { dep, governor, governor_gloss, dependent, dependent_gloss });
-    }
+/// From each arc's dependent, head and relation. The root comes first.
+fn dependencies<'a>(
+    sentence: &'a doc::Sentence,
+    arcs: impl Iterator<Item = (usize, usize, &'a str)>,
+) -> Vec<Dependency<'a>> {
+    let gloss = |id: usize| id.checked_sub(1).map_or("ROOT", |index| &sentence.words[index].form);
+    let edge = |(dependent, governor, deprel)| Dependency {
+        dep: if governor == 0 { "ROOT" } else { deprel },
+        governor,
+        governor_gloss: gloss(governor),
+        dependent,
+        dependent_gloss: gloss(dependent),
+    };
+    let mut edges: Vec<_> = arcs.map(edge).collect();
     edges.sort_by_key(|edge| edge.governor > 0);
-    Some(edges)
+    edges
 }
 
-/// The analysed text was respaced, so each word is found again in `text`, after the byte `from`.
-fn locate(sentence: &doc::Sentence, text: &str, from: &mut usize) -> Vec<Range<usize>> {
-    let mut spans = Vec::with_capacity(sentence.words.len());
-    for token in sentence.tokens() {
-        let start = text.len() - text[*from..].trim_start().len();
-        let moved = |at: usize| start + at - token.span.start;
-        spans.extend(
-            sentence.words[token.words].iter().map(|word| moved(word.span.start)..moved(word.span.end)),
-        );
-        *from = start + token.form.len();
-    }
-    spans
-}
-
-pub fn write(text: &str, sentences: &[doc::Sentence], settings: &Settings) -> Vec<u8> {
-    let utf16 = OffsetUnit::Utf16.converter(text, 0);
-    let codepoint = OffsetUnit::Codepoint.converter(text, 0);
-    let mut from = 0;
-    let mut earlier_words = 0;
-    let mut annotated = Vec::new();
-    for (index, sentence) in sentences.iter().enumerate() {
-        let spans = locate(sentence, text, &mut from);
-        let mention = |entity| {
-            let &doc::Entity { first, last, .. } = entity;
-            let start = spans[first - 1].start;
-            let end = spans[last - 1].end;
-            Mention {
-                doc_token_begin: earlier_words + first - 1,
-                doc_token_end: earlier_words + last,
-                token_begin: first - 1,
-                token_end: last,
-                text: &text[start..end],
-                character_offset_begin: utf16(start),
-                character_offset_end: utf16(end),
-                ner: class(entity),
+impl<'a> Annotation<'a> {
+    pub fn new(original: &'a Original, sentences: &'a [doc::Sentence], settings: &'a Settings) -> Self {
+        let offsets = Offsets::converter(&original.text, settings);
+        let mut words = 0;
+        let annotate = |(index, sentence): (usize, &'a doc::Sentence)| {
+            let earlier_words = words;
+            words += sentence.words.len();
+            let mention = |entity: &'a doc::Entity| {
+                let span = original.span(sentence, entity.first, entity.last);
+                Mention {
+                    doc_token_begin: earlier_words + entity.first - 1,
+                    doc_token_end: earlier_words + entity.last,
+                    token_begin: entity.first - 1,
+                    token_end: entity.last,
+                    text: &original.text[span.clone()],
+                    offsets: offsets(span),
+                    ner: class(entity),
+                }
+            };
+            let basic = (1..)
+                .zip(&sentence.words)
+                .filter_map(|(id, word)| Some((id, word.head?, word.deprel.as_deref()?)));
+            let enhanced = sentence.enhanced.as_ref().map(|arcs| {
+                dependencies(sentence, arcs.iter().map(|arc| (arc.dependent, arc.head, arc.deprel.as_str())))
+            });
+            let tree = if settings.one_line_trees { brackets::to_string } else { brackets::to_indented };
+            Sentence {
+                analysis: sentence,
+                earlier_words,
+                index,
+                parse: (sentence.constituents.is_some() && !settings.serialized_output)
+                    .then(|| tree(sentence)),
+                basic_dependencies: sentence
+                    .has_layer(Layer::Dependency)
+                    .then(|| dependencies(sentence, basic)),
+                enhanced_dependencies: enhanced.clone(),
+                enhanced_plus_plus_dependencies: enhanced,
+                entitymentions: sentence
+                    .entities
+                    .as_ref()
+                    .map(|entities| entities.iter().map(mention).collect()),
+                tokens: tokens(original, sentence, &offsets),
             }
         };
-        let entitymentions =
-            sentence.entities.as_ref().map(|entities| entities.iter().map(mention).collect());
-        earlier_words += spans.len();
-        let words = (1..).zip(&sentence.words).zip(spans).zip(sentence.entities_by_word());
-        let tokens = words.map(|(((index, word), Range { start, end }), entity)| Token {
-            ner: sentence.entities.is_some().then(|| entity.map_or("O", class)),
+        Self {
+            doc_date: settings.date.as_deref(),
+            text: settings.include_text.then_some(&original.text),
+            sentences: sentences.iter().enumerate().map(annotate).collect(),
+        }
+    }
+}
+
+fn tokens<'a>(
+    original: &'a Original,
+    sentence: &'a doc::Sentence,
+    offsets: impl Fn(Range<usize>) -> Offsets,
+) -> Vec<Token<'a>> {
+    let text = original.text.as_str();
+    let token = |((index, word), entity): ((usize, &'a doc::Word), Option<_>)| {
+        let Range { start, end } = original.span(sentence, index, index);
+        Token {
             index,
             word: &word.form,
             original_text: &text[start..end],
             lemma: word.lemma.as_deref(),
-            character_offset_begin: utf16(start),
-            character_offset_end: utf16(end),
-            codepoint_offset_begin: settings.codepoints.then(|| codepoint(start)),
-            codepoint_offset_end: settings.codepoints.then(|| codepoint(end)),
-            pos: word.xpos.as_deref(),
+            offsets: offsets(start..end),
+            pos: word.xpos.as_deref().or(word.upos.as_deref()),
+            ner: sentence.entities.is_some().then(|| entity.map_or("O", class)),
             before: &text[text[..start].trim_end().len()..start],
             after: &text[end..text.len() - text[end..].trim_start().len()],
-        });
-        let tree = if settings.one_line_trees { brackets::to_string } else { brackets::to_indented };
-        let parse = sentence.constituents.is_some().then(|| tree(sentence));
-        annotated.push(Sentence {
-            index,
-            parse,
-            basic_dependencies: dependencies(sentence),
-            entitymentions,
-            tokens: tokens.collect(),
-        });
-    }
-    let annotation = Annotation {
-        doc_date: settings.date.as_deref(),
-        text: settings.include_text.then_some(text),
-        sentences: annotated,
+        }
     };
-    let json = if settings.pretty {
-        serde_json::to_vec_pretty(&annotation)
-    } else {
-        serde_json::to_vec(&annotation)
-    };
-    json.expect("plain data serialises")
+    (1..).zip(&sentence.words).zip(sentence.entities_by_word()).map(token).collect()
 }

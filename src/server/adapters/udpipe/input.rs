@@ -93,7 +93,24 @@ impl Tokenizer {
     }
 }
 
-pub fn read(format: &str, options: &str, data: &str) -> Result<Content, Problem> {
+/// For each sentence, whether it starts a paragraph. That takes one blank line where each line is a sentence, and
+/// two where one ends a sentence.
+pub fn paragraph_starts(data: &str, blank_lines: usize) -> Vec<bool> {
+    let mut starts = Vec::new();
+    let mut blanks = blank_lines;
+    for line in data.lines() {
+        if line.trim().is_empty() {
+            blanks += 1;
+        } else {
+            starts.extend((blanks + 1 >= blank_lines).then_some(blanks >= blank_lines));
+            blanks = 0;
+        }
+    }
+    starts
+}
+
+/// With whether each sentence starts a paragraph, unless its comments say so.
+pub fn read(format: &str, options: &str, data: &str) -> Result<(Content, Vec<bool>), Problem> {
     let word =
         |word: &str| Some(word.replace('\u{a0}', " ").trim().to_owned()).filter(|word| !word.is_empty());
     let lines: Vec<&str> = data.lines().collect();
@@ -101,7 +118,7 @@ pub fn read(format: &str, options: &str, data: &str) -> Result<Content, Problem>
         ("conllu", "" | "v2") => {
             let sentences = conllu::read(data.as_bytes());
             return sentences
-                .map(Content::Sentences)
+                .map(|sentences| (Content::Sentences(sentences), Vec::new()))
                 .map_err(|error| Code::InvalidInput.problem(format!("`data`, CoNLL-U {error}")));
         }
         ("horizontal", "") => {
@@ -126,5 +143,5 @@ pub fn read(format: &str, options: &str, data: &str) -> Result<Content, Problem>
         }
     };
     sentences.retain(|words| !words.is_empty());
-    Ok(Content::Tokens(sentences))
+    Ok((Content::Tokens(sentences), paragraph_starts(data, if format == "vertical" { 2 } else { 1 })))
 }

@@ -16,8 +16,9 @@ use serde_json::{Map, Value, json};
 use unicode_normalization::UnicodeNormalization;
 
 use super::lacking;
+use super::languages::{default_model, model_name};
 use crate::doc::{Layer, OffsetUnit};
-use crate::engine::{Content, DEFAULT_MODEL, Job, Options, Registry, SentenceMode, Source, TextOptions};
+use crate::engine::{Content, Job, Options, Registry, SentenceMode, Source, TextOptions};
 use crate::model::{Manifest, cfg};
 use crate::server::plans::{Analysed, whole_documents};
 use crate::server::problem::{Code, Problem};
@@ -49,7 +50,8 @@ async fn models(State(app): State<Arc<App>>) -> Json<Value> {
         let steps = steps.into_iter().filter(|(layer, _)| manifest.layers.contains(layer));
         (name.to_owned(), steps.map(|(_, step)| step).collect())
     });
-    Json(json!({"models": listed.collect::<Map<_, _>>(), "default_model": DEFAULT_MODEL}))
+    let default = default_model(&app.models, &app.settings.language);
+    Json(json!({"models": listed.collect::<Map<_, _>>(), "default_model": default}))
 }
 
 /// Whether the tagger or the parser is turned on.
@@ -73,7 +75,7 @@ fn plan(context: &Context, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let output = Output::parse(given("output", "conllu"))?;
 
     // A model also answers to its name cut at a hyphen. The exact name sorts first.
-    let asked = given("model", DEFAULT_MODEL);
+    let asked = model_name(context, given("model", ""))?;
     let answers =
         |name: &&str| name.strip_prefix(asked).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     let name = offered(&context.models).map(|(name, _)| name).find(answers).unwrap_or(asked);
@@ -92,10 +94,12 @@ fn plan(context: &Context, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
         .map(String::as_str)
         .or((format == "generic_tokenizer").then_some(format_options));
     let tokenizer = tokenizer.map(Tokenizer::parse).transpose()?;
-    let content = if tokenizer.is_some() {
-        Content::Text(data.clone())
-    } else {
-        input::read(format, format_options, &data)?
+    let (content, paragraph_starts) = match tokenizer {
+        Some(tokenizer) if tokenizer.presegmented => {
+            (Content::Text(data.clone()), input::paragraph_starts(&data, 1))
+        }
+        Some(_) => (Content::Text(data.clone()), Vec::new()),
+        None => input::read(format, format_options, &data)?,
     };
     let sentences = tokenizer.is_some_and(|tokenizer| tokenizer.presegmented).then_some(SentenceMode::Lines);
     let name = name.to_owned();
@@ -113,6 +117,7 @@ fn plan(context: &Context, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
         move |mut analysed: Analysed| {
             let words = analysed.words();
             let mut sentences = analysed.documents.pop().unwrap_or_default().sentences;
+            output::mark_paragraphs(&mut sentences, &paragraph_starts);
             if let Some(tokenizer) = tokenizer {
                 output::record_spacing(&mut sentences, &data, tokenizer);
             }

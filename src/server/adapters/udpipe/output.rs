@@ -36,6 +36,14 @@ fn misc_value<'a>(misc: Option<&'a str>, name: &str) -> Option<&'a str> {
     misc?.split('|').map(split_options).find(|item| item.0 == name).map(|item| item.1)
 }
 
+pub fn mark_paragraphs(sentences: &mut [Sentence], starts: &[bool]) {
+    for (sentence, &starts) in sentences.iter_mut().zip(starts) {
+        if starts && sentence.comment("newpar").is_none() {
+            sentence.comments.push("# newpar".into());
+        }
+    }
+}
+
 /// The sentences' offsets must be in bytes of `text`.
 pub fn record_spacing(sentences: &mut [Sentence], text: &str, tokenizer: Tokenizer) {
     let offset = OffsetUnit::Codepoint.converter(text, 0);
