@@ -95,7 +95,9 @@ def test_tregex_searches_text(client):
     assert nothing == {}
     assert matches["0"]["match"] == "(VP (VBD sold)\n  (NP (DT the) (NN boat)))\n"
     assert matches["0"]["sentIndex"] == 1
-    offsets = {f"{unit}Offset{end}": at for unit in ["character", "codepoint"] for end, at in [("Begin", 12), ("End", 21)]}
+    offsets = {
+        f"{unit}Offset{end}": at for unit in ["character", "codepoint"] for end, at in [("Begin", 12), ("End", 21)]
+    }
     named = {"match": "(NP (DT the) (NN boat))\n", "spanString": "the  boat", **offsets}
     assert matches["0"]["namedNodes"] == [{"object": named}]
 
