@@ -10,8 +10,11 @@ use crate::doc::{Document, OffsetUnit, Sentence, Word, WordSpan, depths};
 
 #[derive(Serialize)]
 pub struct Doc<'a> {
+    /// spaCy ignores these two. Under `_`, its loader would fail unless the caller had declared them.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<&'a RawValue>,
     text: &'a str,
     sents: Vec<Extent>,
     tokens: Vec<Token<'a>>,
@@ -19,17 +22,6 @@ pub struct Doc<'a> {
     ents: Option<Vec<Span<'a>>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     spans: BTreeMap<&'static str, Vec<Span<'a>>>,
-    #[serde(rename = "_", skip_serializing_if = "Option::is_none")]
-    extensions: Option<Extensions<'a>>,
-}
-
-/// `doc._.id` and `doc._.fields`.
-#[derive(Serialize)]
-struct Extensions<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    fields: Option<&'a RawValue>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -106,8 +98,7 @@ impl<'a> Doc<'a> {
         spans.extend(ents.as_ref().map(|ents| ("ents", ents.iter().map(renamed).collect())));
         let id = document.metadata.id.as_deref();
         let fields = document.metadata.fields.as_deref().and_then(|fields| serde_json::from_str(fields).ok());
-        let extensions = (id.is_some() || fields.is_some()).then_some(Extensions { id, fields });
-        Self { id, text: &document.text, sents, tokens: tokens.list, ents, spans, extensions }
+        Self { id, fields, text: &document.text, sents, tokens: tokens.list, ents, spans }
     }
 }
 

@@ -42,6 +42,24 @@ def test_spacy_reads_every_layer(url):
     assert spacy_doc(url, "analyze", tokens=[["New York", "sleeps"]])[0].text == "New York"
 
 
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("markdown", "# Notes\n\n**Mary** sold the *old* boat &amp; left.\n\n```\ncode  here\n```\n"),
+        ("html", "<h1>Notes</h1> <p><b>Mary</b> sold the <i>o</i>ld boat &amp; left.</p><script>x</script>"),
+        ("plain", "> Notes\n>\n> Mary sold the old\n> boat & left.\n"),
+    ],
+)
+def test_spacy_reads_text_with_markup(url, markup, text):
+    doc = spacy_doc(url, "analyze", text=text, markup=markup)
+    assert doc.text == text
+    words = [token for token in doc if token.tag_ not in ("_MARKUP", "_SP")]
+    assert [token.lemma_ for token in words[1:6]] == ["Mary", "sell", "the", "old", "boat"]
+    assert (words[1].text, words[1].head.text, len(words)) == ("Mary", "sold", 9)
+    assert "Mary" in [chunk.text for chunk in doc.spans["noun_chunks"]]
+    assert spacy_doc(url, "analyze", text="<br>", markup="html").text == "<br>"
+
+
 def test_spacy_gets_chunks_ids_and_its_own_entity_labels(url):
     body = {"texts": ["Mary Smith gave the old boat to a friend in Paris."], "ids": ["first"]}
     (reply,) = requests.post(f"{url}/v1/analyze?format=spacy", json=body, timeout=60).json()
@@ -49,7 +67,7 @@ def test_spacy_gets_chunks_ids_and_its_own_entity_labels(url):
     doc.noun_chunks_iterator = lambda doc: ((span.start, span.end, span.label) for span in doc.spans["noun_chunks"])
     assert [chunk.text for chunk in doc.noun_chunks] == ["Mary Smith", "the old boat", "a friend", "Paris"]
     assert [chunk.text for chunk in doc[2:6].noun_chunks] == ["the old boat"]
-    assert doc._.id == reply["id"] == "first"
+    assert reply["id"] == "first"
     assert [entity.label_ for entity in doc.ents] == ["PER", "LOC"]
     doc.ents = doc.spans["ents"]
     assert [entity.label_ for entity in doc.ents] == ["PERSON", "LOC"]

@@ -5,7 +5,7 @@ import importlib.util
 import sys
 
 import pytest
-from conftest import serving
+from conftest import ROOT, serving
 
 # Stanza is installed without its dependencies. Its client needs none of PyTorch, which `stanza/__init__.py` imports,
 # so the package is entered without running that file.
@@ -35,7 +35,7 @@ def brackets(tree):
 
 
 def test_the_default_reply_has_every_layer(client):
-    text = "We saw a 🦊 today.  Mary Smith bought and sold boats in Paris."
+    text = "We saw a 🦊 there.\n Mary Smith bought and sold boats in Paris."
     document = client.annotate(text)
     assert document.IsInitialized() and document.text == text
     first, second = document.sentence
@@ -59,10 +59,11 @@ def test_an_empty_text_gives_an_empty_document(client):
     assert document.IsInitialized() and not document.sentence
 
 
-def test_a_language_is_chosen_by_name(client):
-    sentence = client.annotate("Le chat dort.", properties="french").sentence[0]
-    assert [token.pos for token in sentence.token] == ["DET", "NOUN", "VERB", "PUNCT"]
-    assert (3, "nsubj", 2) in edges(sentence.basicDependencies)
+def test_a_language_is_chosen_by_name():
+    with serving("--models", ROOT / "models") as url:
+        sentence = connect(url).annotate("Nous mangeons le pain.", properties="french").sentence[0]
+    assert [token.pos for token in sentence.token] == ["PRON", "VERB", "DET", "NOUN", "PUNCT"]
+    assert (2, "nsubj", 1) in edges(sentence.basicDependencies)
 
 
 def test_update_adds_to_a_document_and_keeps_its_tags(client):

@@ -70,6 +70,8 @@ fn udpipe_converts_between_its_formats() {
         result(process(&server, &[step, ("data", data), ("output", output)]))
     };
     assert_eq!(convert(("tokenizer", ""), text, "plaintext"), text);
+    let typeset = "The ﬁrst soft\u{ad}ware \u{200b} of Ger-\nmany\n\n> Go";
+    assert_eq!(convert(("tokenizer", ""), typeset, "plaintext"), typeset);
     assert_eq!(convert(("tokenizer", ""), text, "horizontal=paragraphs"), "🦊 ca n't stay .\n\nGo .\n");
     assert!(
         convert(("tokenizer", "ranges"), text, "conllu")
@@ -122,12 +124,16 @@ fn both_take_a_language_by_name() {
     ] {
         assert_eq!(process(&server, &[("data", ""), ("model", name)]).ok()["model"], model);
     }
-    for (properties, text) in
-        [("{pipelineLanguage: french}", "Le chat dort."), ("{tokenize.language: pt}", "O gato dorme.")]
-    {
+    for (properties, text) in [
+        ("{pipelineLanguage: french}", "Nous mangeons le pain."),
+        ("{tokenize.language: pt}", "Nós comemos o pão."),
+    ] {
         let sentence = &annotate(&server, properties, text).ok()["sentences"][0];
-        assert_eq!(column(&sentence["tokens"], "pos"), ["DET", "NOUN", "VERB", "PUNCT"]);
-        assert_eq!(column(&sentence["enhancedDependencies"], "dep"), ["ROOT", "det", "nsubj", "punct"]);
+        assert_eq!(column(&sentence["tokens"], "pos"), ["PRON", "VERB", "DET", "NOUN", "PUNCT"]);
+        assert_eq!(
+            column(&sentence["enhancedDependencies"], "dep"),
+            ["ROOT", "nsubj", "det", "obj", "punct"]
+        );
     }
 }
 
@@ -140,7 +146,7 @@ fn corenlp_divides_as_its_properties_say() {
         ("preTokenized: true, enforceRequirements: false", &["We left. Go", "on now", "Stop"]),
         (
             "tokenize.language: Whitespace, ssplit.newlineIsSentenceBreak: two",
-            &["We left. Go on now", "Stop"],
+            &["We left.", "Go on now", "Stop"],
         ),
         ("ssplit.newlineIsSentenceBreak: always", &["We left .", "Go", "on now", "Stop"]),
     ];

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Server, column, list, output};
+use crate::support::{Server, column, list, output, shipped_models};
 
 /// CoNLL-U from words written `form/UPOS/head/deprel`, then optionally `/lemma` and `/feats`.
 fn conllu(tree: &str) -> String {
@@ -16,9 +16,12 @@ fn conllu(tree: &str) -> String {
 }
 
 fn derive(server: &Server, language: &str, layer: &str, tree: &str) -> Value {
-    let keep = ["head", "deprel", "upos", "lemma", "feats"];
-    server.analyze(json!({"conllu": conllu(tree), "language": language, "keep": keep, "layers": [layer]}))[0]
-        .take()
+    derive_all(server, language, layer, &conllu(tree))[0].take()
+}
+
+fn derive_all(server: &Server, language: &str, layer: &str, conllu: &str) -> Value {
+    let path = format!("/v1/analyze?language={language}&layers={layer}&keep=head,deprel,upos,lemma,feats");
+    server.send("POST", &path, &[("content-type", "text/x-conllu")], conllu).sentences()
 }
 
 /// Each word's `deps`, as CoNLL-U writes them.
@@ -173,7 +176,7 @@ fn chunks_have_no_preposition_clause_or_second_conjunct() {
 
 #[test]
 fn rules_follow_the_language() {
-    let server = Server::start(&[]);
+    let server = Server::start(&["--models", &shipped_models()]);
     let tree = "Le/DET/2/det bail/NOUN/0/root annuel/ADJ/2/amod de/ADP/5/case Tom/PROPN/2/nmod que/PRON/9/obj \
         Ann/PROPN/9/nsubj ne/ADV/9/advmod signe/VERB/2/acl:relcl/signer pas/ADV/9/advmod";
     assert_eq!(
@@ -220,9 +223,7 @@ fn a_tree_with_quadratic_output_fails_alone() {
         .map(|head| format!("says/VERB/{head}/{} ", if head == 0 { "root" } else { "ccomp" }))
         .collect();
     let both = conllu(&nested) + &conllu("Go/VERB/0/root");
-    let keep = ["head", "deprel", "upos", "lemma", "feats"];
-    let sentences =
-        server.analyze(json!({"conllu": both, "language": "en", "keep": keep, "layers": ["clauses"]}));
+    let sentences = derive_all(&server, "en", "clauses", &both);
     assert_eq!(sentences[0]["error"]["code"], "result_too_large");
     assert_eq!(clauses(&sentences[1]), ["go: "]);
 }

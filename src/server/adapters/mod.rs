@@ -12,8 +12,11 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::map_response;
 use axum::response::Response;
 
-use super::App;
 use super::problem::{Code, Problem};
+use super::{App, Context};
+use crate::doc::OffsetUnit;
+use crate::engine::{SentenceMode, TextOptions};
+use crate::markup::Newlines;
 
 pub fn routes() -> Router<Arc<App>> {
     udpipe::routes().merge(corenlp::routes()).route_layer(map_response(plain_error))
@@ -34,6 +37,17 @@ async fn plain_error(response: Response) -> Response {
     // Stanza tells a timeout by this word.
     let prefix = if head.status == StatusCode::GATEWAY_TIMEOUT { "Timeout: " } else { "" };
     Response::from_parts(head, format!("{prefix}{}\n", problem.detail).into())
+}
+
+/// In both protocols a single line break is a space, and replies are made from offsets in bytes.
+fn text_options(context: &Context, sentences: Option<SentenceMode>) -> TextOptions {
+    TextOptions {
+        sentences,
+        newlines: Newlines::Space,
+        offsets: OffsetUnit::Utf8,
+        loaded_terms: context.settings.terms.clone(),
+        ..TextOptions::default()
+    }
 }
 
 fn lacking(kind: &str, name: &str, offered: &str) -> Problem {

@@ -20,9 +20,9 @@ use output::Annotation;
 use search::Query;
 use settings::{Properties, Settings, Splitting};
 
-use super::lacking;
 use super::languages::model_name;
-use crate::doc::{Column, Layer, OffsetUnit};
+use super::{lacking, text_options};
+use crate::doc::{Column, Layer};
 use crate::engine::{Job, Options, SentenceMode, Source};
 use crate::search::Language;
 use crate::server::plans::whole_documents;
@@ -88,12 +88,9 @@ fn plan(context: &Context, head: &Parts, body: Bytes, syntax: Option<Language>) 
             columns.filter(|(layer, _)| given_layers.contains(layer)).map(|(_, column)| column).collect();
     }
     let has_sentences = matches!(settings.splitting, Splitting::Lines | Splitting::None);
-    options.text.sentences = (!settings.serialized_input).then_some(if has_sentences {
-        SentenceMode::Lines
-    } else {
-        SentenceMode::Auto
-    });
-    options.text.offsets = OffsetUnit::Utf8;
+    let is_given = has_sentences || settings.serialized_input;
+    options.text =
+        text_options(context, Some(if is_given { SentenceMode::Lines } else { SentenceMode::Auto }));
 
     let job = Job::new(&context.models, options)?;
     let written =

@@ -15,10 +15,10 @@ use output::Output;
 use serde_json::{Map, Value, json};
 use unicode_normalization::UnicodeNormalization;
 
-use super::lacking;
 use super::languages::{default_model, model_name};
-use crate::doc::{Layer, OffsetUnit};
-use crate::engine::{Content, Job, Options, Registry, SentenceMode, Source, TextOptions};
+use super::{lacking, text_options};
+use crate::doc::Layer;
+use crate::engine::{Content, Job, Options, Registry, SentenceMode, Source};
 use crate::model::{Manifest, cfg};
 use crate::server::plans::{Analysed, whole_documents};
 use crate::server::problem::{Code, Problem};
@@ -104,7 +104,7 @@ fn plan(context: &Context, head: &Parts, body: Bytes) -> Result<Plan, Problem> {
     let sentences = tokenizer.is_some_and(|tokenizer| tokenizer.presegmented).then_some(SentenceMode::Lines);
     let name = name.to_owned();
     let credits = model.card.credits.clone();
-    let text = TextOptions { sentences, offsets: OffsetUnit::Utf8, ..TextOptions::default() };
+    let text = text_options(context, sentences);
     let job = Job::new(
         &context.models,
         Options { model: Some(name.clone()), text, ..Options::with_layers(layers) },

@@ -47,11 +47,15 @@ pub fn mark_paragraphs(sentences: &mut [Sentence], starts: &[bool]) {
 /// The sentences' offsets must be in bytes of `text`.
 pub fn record_spacing(sentences: &mut [Sentence], text: &str, tokenizer: Tokenizer) {
     let offset = OffsetUnit::Codepoint.converter(text, 0);
+    let starts = sentences
+        .iter()
+        .flat_map(|sentence| sentence.tokens().map(|token| sentence.start + token.span.start));
+    let mut next_starts = starts.skip(1).collect::<Vec<_>>().into_iter();
     for (index, sentence) in sentences.iter_mut().enumerate() {
         let describe = |token: Token| {
             let start = sentence.start + token.span.start;
             let end = sentence.start + token.span.end;
-            let after = &text[end..text.len() - text[end..].trim_start().len()];
+            let after = text.get(end..next_starts.next().unwrap_or(text.len())).unwrap_or_default();
             let exact = !tokenizer.normalized_spaces;
             let first = index == 0 && token.words.start == 0;
             let items = [
@@ -61,14 +65,20 @@ pub fn record_spacing(sentences: &mut [Sentence], text: &str, tokenizer: Tokeniz
                 tokenizer.ranges.then(|| format!("TokenRange={}:{}", offset(start), offset(end))),
             ];
             let misc = items.into_iter().flatten().collect::<Vec<_>>().join("|");
-            (token.words, (!misc.is_empty()).then(|| Text::from(misc)))
+            (token.words, &text[start..end], (!misc.is_empty()).then(|| Text::from(misc)))
         };
         let described: Vec<_> = sentence.tokens().map(describe).collect();
         let mut multiword = sentence.multiword_tokens.iter_mut();
-        for (words, misc) in described {
-            match (words.len() > 1).then(|| multiword.next()).flatten() {
-                Some(token) => token.misc = misc,
-                None => sentence.words[words.start].misc = misc,
+        for (words, written, misc) in described {
+            let word = &mut sentence.words[words.start];
+            let (form, own_misc) = match (words.len() > 1).then(|| multiword.next()).flatten() {
+                Some(token) => (&mut token.form, &mut token.misc),
+                None => (&mut word.form, &mut word.misc),
+            };
+            *own_misc = misc;
+            // UDPipe gives tokens as they were written, with their ligatures and soft hyphens.
+            if !written.contains(char::is_whitespace) {
+                *form = written.into();
             }
         }
     }
