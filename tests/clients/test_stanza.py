@@ -35,15 +35,15 @@ def brackets(tree):
 
 
 def test_the_default_reply_has_every_layer(client):
-    text = "We saw a 🦊 there.\n Mary Smith bought and sold boats in Paris."
+    text = "We saw 🦊 in a zoo.  Mary Smith bought and sold boats in Paris."
     document = client.annotate(text)
     assert document.IsInitialized() and document.text == text
     first, second = document.sentence
     assert corenlp.to_text(second) == "Mary Smith bought and sold boats in Paris."
-    assert (second.sentenceIndex, second.tokenOffsetBegin, second.characterOffsetBegin) == (1, 6, 20)
+    assert (second.sentenceIndex, second.tokenOffsetBegin, second.characterOffsetBegin) == (1, 7, 21)
     sold = second.token[4]
-    assert (sold.word, sold.lemma, sold.pos, sold.ner, sold.tokenBeginIndex) == ("sold", "sell", "VBD", "O", 10)
-    assert (sold.beginChar, sold.endChar) == (42, 46)
+    assert (sold.word, sold.lemma, sold.pos, sold.ner, sold.tokenBeginIndex) == ("sold", "sell", "VBD", "O", 11)
+    assert (sold.beginChar, sold.endChar) == (43, 47)
     assert brackets(first.parseTree).startswith("(ROOT (S (NP (PRP We)) (VP (VBD saw)")
     assert list(second.basicDependencies.root) == [3]
     assert {(3, "nsubj", 1), (3, "conj", 5)} <= edges(second.basicDependencies)
