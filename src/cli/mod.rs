@@ -10,6 +10,7 @@ mod induce;
 mod oracle;
 mod parse;
 mod score;
+mod search;
 mod serve;
 mod stream;
 mod train;
@@ -37,6 +38,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Analyse files or standard input
     Parse(Box<parse::Arguments>),
+    /// Find Tregex or Semgrex patterns in text or in treebanks
+    Search(Box<search::Arguments>),
     /// Say how probable sentences or trees are
     Score(score::Arguments),
     /// Sample sentences from a grammar
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Parse(arguments) => parse::run(*arguments),
+        Command::Search(arguments) => search::run(*arguments),
         Command::Score(arguments) => score::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Upgrade(arguments) => upgrade::run(arguments),

@@ -1,5 +1,6 @@
 //! The properties of a node that a pattern can test.
 
+use super::Node;
 use crate::doc::{Layer, Sentence};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +61,19 @@ impl Attribute {
         }
     }
 
+    /// Its value for a node. That of a phrase has the values of its words, with spaces between them.
+    pub fn of_node(self, sentence: &Sentence, node: Node) -> Option<String> {
+        let of_word = |index: usize| match self {
+            Self::Index => (index + 1).to_string(),
+            _ => self.of_word(sentence, index).unwrap_or("_").into(),
+        };
+        match self {
+            Self::Label => node.label(sentence).map(String::from),
+            Self::Category => node.label(sentence).map(|label| basic_category(label).into()),
+            _ => Some((node.first - 1..node.last).map(of_word).collect::<Vec<_>>().join(" ")),
+        }
+    }
+
     /// Its value for the word at `index`. `Index` has no text in the sentence.
     #[inline(always)]
     pub(super) fn of_word(self, sentence: &Sentence, index: usize) -> Option<&str> {
@@ -95,6 +109,8 @@ pub fn corenlp_entity_label(label: &str) -> Option<&'static str> {
         "PER" => Some("PERSON"),
         "LOC" => Some("LOCATION"),
         "ORG" => Some("ORGANIZATION"),
+        "CARDINAL" | "QUANTITY" => Some("NUMBER"),
+        "NORP" | "PRODUCT" | "EVENT" | "WORK_OF_ART" | "LAW" | "LANGUAGE" => Some("MISC"),
         _ => None,
     }
 }

@@ -94,6 +94,7 @@ pub struct Match {
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct MatchedSpan {
     #[serde(flatten)]
+    #[schema(inline)]
     pub span: WordSpan,
     /// That of a phrase or a tag.
     #[serde(skip_serializing_if = "Option::is_none")]

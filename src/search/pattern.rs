@@ -124,7 +124,9 @@ impl Pattern {
     pub(super) fn allowance(&self, size: Size, ways: Ways) -> Allowance {
         const MAX_STEPS: usize = 1 << 28;
         let (nodes, backtracks) = match &self.program {
-            Program::Phrases(condition) => (3 * size.words + 32, condition.backtracks),
+            Program::Phrases(condition) => {
+                (2 * size.words + size.phrases.max(size.words) + 32, condition.backtracks)
+            }
             Program::Words(condition, _) => (size.words + 32, condition.backtracks),
         };
         let enumerates = backtracks || ways == Ways::Every || !self.names.is_empty();

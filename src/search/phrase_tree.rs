@@ -3,7 +3,7 @@
 //! Building it is most of a search's work, so each node's number is computed, and no loop follows the tree's shape.
 
 use std::cell::OnceCell;
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 use std::iter::successors;
 
 use super::value::signature;
@@ -70,6 +70,13 @@ impl<'a> PhraseTree<'a> {
             |end: usize, first: usize, signature| Entry { end: end as u32, first: first as u32, signature };
         let size = number(phrases.len(), sentence.words.len() + 1);
         let mut entries = vec![entry(size, 1, signature("ROOT")); size];
+        // In loops this short the waits for memory overlap, which they do not in those below.
+        let labels = phrases.iter().map(|phrase| phrase.label.len() + phrase.first);
+        let forms = sentence
+            .words
+            .iter()
+            .map(|word| usize::from(signature(&word.form)) + usize::from(word.xpos.is_some()));
+        black_box(labels.sum::<usize>() + forms.sum::<usize>());
         // How many phrases start at each word or before it.
         let mut opened = vec![0; sentence.words.len() + 1];
         (1..).zip(phrases).for_each(|(count, phrase)| opened[phrase.first] = count);

@@ -10,12 +10,16 @@ use super::pattern::{Allowance, Program};
 use super::phrase_tree::PhraseTree;
 use super::{Graph, Hit, Language, Match, Pattern};
 use crate::doc::{Layer, Sentence, SentenceError};
+use crate::format::conllu;
 use crate::stage::{Cost, Size, Stage, Task};
 
 /// The code of the error for a sentence on which a pattern was stopped.
 pub const TOO_COSTLY: &str = "search_too_costly";
 
 const NAME: &str = "matches";
+
+/// The matches of one pattern in one sentence.
+const MAX_BYTES: usize = 32 << 20;
 
 /// In the time that [`Cost`] counts as one.
 const STEPS_PER_UNIT: usize = 1500;
@@ -37,11 +41,37 @@ pub struct Search {
     pub ways: Ways,
     /// Multiplies what each pattern may spend on a sentence.
     pub effort: usize,
+    /// Those that the patterns look at, and any more that the caller will.
+    pub layers: Vec<Layer>,
 }
 
 impl Search {
     pub fn new(patterns: Vec<Pattern>) -> Self {
-        Self { patterns, ways: Ways::Distinct, effort: 1 }
+        let mut layers: Vec<_> = patterns.iter().flat_map(Pattern::layers).copied().collect();
+        // A word's `phrase` comes from the tree.
+        let of_words = patterns.iter().any(|pattern| pattern.language() == Language::Semgrex);
+        layers.extend(of_words.then_some(Layer::Dependency));
+        layers.sort_by_key(|layer| layer.name());
+        layers.dedup();
+        Self { patterns, ways: Ways::Distinct, effort: 1, layers }
+    }
+
+    /// Gives a sentence from CoNLL-U those of the layers that it holds outside its columns, or can be derived.
+    pub fn complete(&self, sentence: &mut Sentence, task: &Task) {
+        let lacks = |layer| self.layers.contains(&layer) && !sentence.has_layer(layer);
+        let entities = lacks(Layer::Entities);
+        let enhanced = lacks(Layer::Enhanced) && sentence.words.iter().all(|word| word.deps.is_none());
+        if (entities || lacks(Layer::Constituency))
+            && let Err(error) = conllu::read_extras(sentence, entities)
+        {
+            let detail = format!("the tree in its `constituency` comment cannot be read: {}", error.cause);
+            sentence.error = Some(SentenceError { code: "invalid_tree", detail });
+        }
+        if enhanced && sentence.has_layer(Layer::Dependency) {
+            let rules =
+                crate::syntax::STAGES.iter().filter(|rules| rules.provides().contains(&Layer::Enhanced));
+            rules.for_each(|rules| rules.run(&mut [&mut *sentence], task));
+        }
     }
 
     /// By pattern, and then in the order of the words or in pre-order. It leaves `:: uniq` and `:: sort` to the caller.
@@ -69,7 +99,10 @@ impl Search {
 
     fn allowance(&self, pattern: &Pattern, size: Size) -> Allowance {
         let Allowance { steps, bytes } = pattern.allowance(size, self.ways);
-        Allowance { steps: steps.saturating_mul(self.effort), bytes: bytes.saturating_mul(self.effort) }
+        Allowance {
+            steps: steps.saturating_mul(self.effort),
+            bytes: bytes.saturating_mul(self.effort).min(MAX_BYTES * self.effort.min(16)),
+        }
     }
 
     fn too_costly(&self, index: usize) -> SentenceError {
@@ -109,7 +142,7 @@ fn check_trees(pattern: &Pattern, sentence: &Sentence) -> Result<(), SentenceErr
     let detail = if lacks(Layer::Constituency) {
         "the sentence has no phrase tree; give Tregex bracketed trees or text, or use Semgrex"
     } else if lacks(Layer::Enhanced) && sentence.words.iter().all(|word| word.deps.is_none()) {
-        "the sentence has no enhanced graph; give Semgrex CoNLL-U with DEPS, or text"
+        "the sentence has no enhanced graph; give Semgrex CoNLL-U with heads or DEPS, or text"
     } else if lacks(Layer::Dependency) && !pattern.layers().contains(&Layer::Enhanced) {
         "the sentence has no dependency tree; give Semgrex CoNLL-U with heads or text, or use Tregex"
     } else {
@@ -123,23 +156,15 @@ impl Stage for Search {
         vec![Layer::Derived(NAME)]
     }
 
-    /// With Semgrex that is always the tree, since a word's `phrase` comes from it.
     fn requires(&self) -> Vec<Layer> {
-        let mut layers = Vec::new();
-        for pattern in &self.patterns {
-            let tree = (pattern.language() == Language::Semgrex).then_some(&Layer::Dependency);
-            for layer in tree.into_iter().chain(pattern.layers()) {
-                layers.extend((!layers.contains(layer)).then_some(*layer));
-            }
-        }
-        layers
+        self.layers.clone()
     }
 
     fn plan(&self, size: Size, _: &Task) -> Result<Cost, SentenceError> {
         let cost = |pattern: &Pattern| {
             let Allowance { steps, bytes } = self.allowance(pattern, size);
             // The index of the tree, and for each part its remembered answers and its neighbours.
-            let scratch = 3 * size.words * (32 + 17 * pattern.parts());
+            let scratch = (3 * size.words + size.phrases) * (32 + 17 * pattern.parts());
             Cost { time: steps.div_ceil(STEPS_PER_UNIT), scratch, output: bytes }
         };
         Ok(self.patterns.iter().map(cost).sum())
@@ -147,7 +172,8 @@ impl Stage for Search {
 
     fn run(&self, sentences: &mut [&mut Sentence], task: &Task) {
         for sentence in sentences {
-            match self.matches(sentence, task) {
+            self.complete(sentence, task);
+            match sentence.error.take().map_or_else(|| self.matches(sentence, task), Err) {
                 Ok(matches) => sentence.derived.insert(NAME, matches),
                 Err(error) => sentence.error = Some(error),
             }

@@ -17,6 +17,7 @@ mod plans;
 mod problem;
 mod reply;
 mod scores;
+mod search;
 mod settings;
 mod status;
 mod text_fields;
@@ -60,6 +61,8 @@ struct Queue {
 struct Context {
     settings: Arc<Settings>,
     models: Registry,
+    /// Whether this is a quick thread, which leaves slow planning to the others.
+    quick: bool,
 }
 
 impl Context {
@@ -74,7 +77,7 @@ impl App {
     /// Only the bulk threads may wait for a model's file.
     fn context(&self, quick: bool) -> Context {
         let models = if quick { self.models.without_loading() } else { self.models.clone() };
-        Context { settings: self.settings.clone(), models }
+        Context { settings: self.settings.clone(), models, quick }
     }
 
     fn enter(&self, phase: Phase) {

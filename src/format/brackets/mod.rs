@@ -2,7 +2,7 @@
 
 mod read;
 
-pub(super) use read::BANNER;
+pub(crate) use read::BANNER;
 pub use read::{next_tree, read, read_stripped, sentences, trees};
 
 use super::is_separator;

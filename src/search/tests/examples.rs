@@ -115,6 +115,6 @@ fn the_enhanced_graph_is_read_from_the_deps_column() {
 #[test]
 fn a_deep_tree_does_not_overflow_the_stack() {
     let tree = phrase_tree(&format!("{}(A b){}", "(S ".repeat(100_000), ")".repeat(100_000)));
-    let search = Search { effort: 100, ..search(Language::Tregex, "_ROOT_ <<# (b >>: (S > _ROOT_))") };
+    let search = search(Language::Tregex, "_ROOT_ <<# (b >>: (S > _ROOT_))");
     assert_eq!(search.find(&tree).unwrap().len(), 1);
 }

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 
 use super::problem::{Code, Problem};
 use super::reply::Reply;
-use super::{App, analysis, decoders, evaluation, grammars, oracle, scores, status};
+use super::{App, analysis, decoders, evaluation, grammars, oracle, scores, search, status};
 
 type Routes = OpenApiRouter<Arc<App>>;
 
@@ -44,6 +44,7 @@ pub fn guarded_routes() -> Routes {
         .routes(routes!(analysis::parse_constituency))
         .routes(routes!(analysis::analyze))
         .routes(routes!(analysis::analyze_as))
+        .routes(routes!(search::search))
         .routes(routes!(grammars::parse::parse_grammar))
         .routes(routes!(grammars::generate::generate))
         .routes(routes!(decoders::decode_dependency))
@@ -98,13 +99,16 @@ const ERRORS: [(Code, &str, &str); 11] = [
 ];
 
 const TEXT: &[&str] = &["text", "texts", "tokens"];
+const TEXT_OR_TREES: &[&str] = &["text", "texts", "tokens", "brackets", "conllu"];
 const GRAMMAR: &[&str] = &["grammar", "rules"];
 /// The groups of fields of which a request gives exactly one.
-const EXACTLY_ONE: [(&str, &[&[&str]]); 6] = [
+const EXACTLY_ONE: [(&str, &[&[&str]]); 8] = [
     ("AnalysisRequest", &[TEXT]),
     ("GrammarRequest", &[TEXT, GRAMMAR]),
     ("GenerateRequest", &[GRAMMAR]),
-    ("ScoreRequest", &[&["text", "texts", "tokens", "brackets", "conllu"]]),
+    ("ScoreRequest", &[TEXT_OR_TREES]),
+    ("SearchRequest", &[TEXT_OR_TREES]),
+    ("Pattern", &[&["semgrex", "tregex"]]),
     ("OracleRequest", &[&["conllu", "heads"]]),
     ("ConvertRequest", &[&["brackets", "conllu"]]),
 ];

@@ -7,6 +7,7 @@ use utoipa::openapi::{RefOr, Schema};
 
 use crate::engine::{GenerateOptions, GrammarOptions, HeadRules, Options, TextOptions};
 use crate::format::FormatOptions;
+use crate::search::Search;
 use crate::server::grammars::GrammarChoice;
 use crate::server::text_fields::TextInput;
 use crate::stage::{Stage, Task};
@@ -27,6 +28,7 @@ const REQUESTS: &[(&str, &[Part])] = &[
     ),
     ("GenerateRequest", &[fields::<GrammarChoice>, fields::<GenerateOptions>]),
     ("ScoreRequest", &[fields::<TextInput>, fields::<TextOptions>]),
+    ("SearchRequest", &[fields::<TextInput>, fields::<TextOptions>]),
 ];
 
 fn fields<T: ToSchema>(components: &mut Components) -> Map<String, Value> {
@@ -90,8 +92,9 @@ pub fn assemble(document: &mut Value) {
         schemas[request]["type"] = "object".into();
         schemas[request]["additionalProperties"] = false.into();
     }
+    let search = Search::new(Vec::new());
     let derived = syntax::STAGES.iter().flat_map(|&stage| Some((stage.provides().first()?.name(), stage)));
-    for (name, stage) in derived.chain([("projective", &HeadRules as &dyn Stage)]) {
+    for (name, stage) in derived.chain([("projective", &HeadRules as &dyn Stage), ("matches", &search)]) {
         if let Some(schema) = stage.schema(&mut components) {
             schemas["Sentence"]["properties"][name] = json!(schema);
         }
