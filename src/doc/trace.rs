@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// `arc_standard` joins the top two words of the stack. `swap` is that with an action that reorders them, so its
-/// arcs can cross. In `arc_hybrid`, a left arc comes from the first word of the buffer.
+/// arcs can cross. In `arc_hybrid`, a left arc comes from the first word of the buffer. In `arc_eager`, both kinds of arc
+/// join that word and the top of the stack, and `reduce` removes a word that has its head.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
@@ -13,6 +14,7 @@ pub enum TransitionSystem {
     ArcStandard,
     Swap,
     ArcHybrid,
+    ArcEager,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
@@ -22,10 +24,19 @@ pub enum Action {
     RightArc,
     Shift,
     Swap,
+    Reduce,
 }
 
-impl Action {
-    pub const ALL: [Self; 4] = [Self::LeftArc, Self::RightArc, Self::Shift, Self::Swap];
+impl TransitionSystem {
+    /// In the order of a classifier's outputs. Not every system ever allows the last.
+    pub fn actions(self) -> [Action; 4] {
+        [
+            Action::LeftArc,
+            Action::RightArc,
+            Action::Shift,
+            if self == Self::ArcEager { Action::Reduce } else { Action::Swap },
+        ]
+    }
 }
 
 /// Stacks and buffers list word ids. The root, 0, is at the bottom of the stack, and the top comes last.

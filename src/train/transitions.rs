@@ -49,14 +49,15 @@ impl Walk {
     }
 
     fn sentence(&mut self) -> Lesson {
-        let legal = Action::ALL.map(|action| self.machine.allows(self.state, action));
+        let actions = self.machine.system.actions();
+        let legal = actions.map(|action| self.machine.allows(self.state, action));
         let scripted = self.script.as_mut().and_then(Iterator::next);
-        let costs = Action::ALL.map(|action| match scripted {
-            _ if !legal[action as usize] => usize::MAX,
+        let costs = actions.map(|action| match scripted {
+            _ if !self.machine.allows(self.state, action) => usize::MAX,
             Some(scripted) => usize::from(action != scripted),
             None => oracle::cost(&self.machine, self.state, action, &self.heads),
         });
-        let relation = Action::ALL.into_iter().find_map(|action| Some((action, self.relation(action)?)));
+        let relation = actions.into_iter().find_map(|action| Some((action, self.relation(action)?)));
         Lesson { legal, right: costs.map(|cost| Some(&cost) == costs.iter().min()), relation }
     }
 }
@@ -92,10 +93,8 @@ pub fn loss<'a>(
             let scores = own_scores.as_ref().map(|scores| scores.row(row));
             let free = exploration.is_some_and(|share| random.random::<f32>() < share);
             let among = if free { sentence.legal } else { sentence.right };
-            let action =
-                Action::ALL[simd::argmax(&action_log_probs(scores.unwrap_or(&[0.0; 4]), |action| {
-                    among[action as usize]
-                }))];
+            let action = head.shape.system.actions()
+                [simd::argmax(&action_log_probs(scores.unwrap_or(&[0.0; 4]), among))];
             let own = || Some(simd::argmax(scores?.get(head.relation_columns(action))?));
             let relation = walk.relation(action).filter(|_| !free).or_else(own).unwrap_or(0);
             walk.state =
@@ -112,8 +111,7 @@ pub fn loss<'a>(
         let scores = scores.row(row);
         let grad = grad.row_mut(row);
         // Any right action will do, so the loss is that of their summed probability.
-        let [all, wanted] =
-            [legal, right].map(|among| action_log_probs(scores, |action| among[action as usize]));
+        let [all, wanted] = [legal, right].map(|among| action_log_probs(scores, among));
         let grads: [f64; 4] =
             std::array::from_fn(|action| f64::from(all[action].exp() - wanted[action].exp()));
         loss::add_grads(&mut grad[..grads.len()], &grads);

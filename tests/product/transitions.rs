@@ -11,9 +11,12 @@ const HEARING: [usize; 8] = [2, 4, 4, 0, 7, 7, 2, 4];
 fn each_system_learns_trees_whose_arcs_cross() {
     use crate::training::{f1, train_tiny};
 
-    for settings in
-        ["system = 'arc_standard'", "system = 'swap'", "system = 'arc_hybrid', oracle = 'dynamic'"]
-    {
+    for settings in [
+        "system = 'arc_standard'",
+        "system = 'swap'",
+        "system = 'arc_eager'",
+        "system = 'arc_hybrid', oracle = 'dynamic'",
+    ] {
         let folder = train_tiny(
             &format!(
                 "kind = 'transition'\nown_segmenter = false\ntransition = {{ hidden = 32, {settings} }}"
@@ -108,9 +111,12 @@ fn the_oracle_gives_its_actions_or_says_where_it_sticks() {
 
 #[test]
 fn the_command_counts_what_each_system_rebuilds() {
-    for (flag, trees, arcs) in
-        [("--system=arc_hybrid", 1, 0), ("--system=swap", 2, 1), ("--pseudo-projective", 2, 1)]
-    {
+    for (flag, trees, arcs) in [
+        ("--system=arc_hybrid", 1, 0),
+        ("--system=arc_eager", 1, 0),
+        ("--system=swap", 2, 1),
+        ("--pseudo-projective", 2, 1),
+    ] {
         let counts: Value =
             serde_json::from_str(&output(&["oracle", "--summary", flag, &fixture("crossing.conllu")], ""))
                 .unwrap();

@@ -16,6 +16,9 @@ pub struct Item<Note> {
     pub word: usize,
     pub note: Note,
     next: u32,
+    /// On arc-eager's stack: whether it has its head, and whether it and all the words below it do.
+    attached: bool,
+    all_attached: bool,
 }
 
 /// States share their items, so one costs the same to copy and to advance however long the sentence is.
@@ -27,7 +30,7 @@ pub struct State {
 
 /// Holds the items of all the states of one sentence.
 pub struct Machine<Note = ()> {
-    system: TransitionSystem,
+    pub system: TransitionSystem,
     items: Vec<Item<Note>>,
 }
 
@@ -35,7 +38,14 @@ impl<Note: Copy + Default> Machine<Note> {
     pub fn new(system: TransitionSystem, words: usize) -> (Self, State) {
         let after = |word: usize| if word < words { word as u32 + 1 } else { END };
         let mut items = Vec::with_capacity(3 * words + 1);
-        items.extend((0..=words).map(|word| Item { word, note: Note::default(), next: after(word) }));
+        let item = |word| Item {
+            word,
+            note: Note::default(),
+            next: after(word),
+            attached: false,
+            all_attached: word == 0,
+        };
+        items.extend((0..=words).map(item));
         items[0].next = END;
         (Self { system, items }, State { stack: 0, buffer: after(0) })
     }
@@ -65,19 +75,38 @@ impl<Note: Copy + Default> Machine<Note> {
 
     /// The dependent and the head that the action would join, if it is a legal arc.
     pub fn arc(&self, state: State, action: Action) -> Option<[&Item<Note>; 2]> {
+        if self.system == TransitionSystem::ArcEager {
+            return self.eager_arc(state, action);
+        }
         let [Some(top), Some(below), first] = self.front(state) else { return None };
         match action {
             Action::LeftArc if self.system == TransitionSystem::ArcHybrid => Some([top, first?]),
             Action::LeftArc => (below.word > 0).then_some([below, top]),
             // The root takes its one dependent last.
             Action::RightArc => (below.word > 0 || first.is_none()).then_some([top, below]),
-            Action::Shift | Action::Swap => None,
+            _ => None,
+        }
+    }
+
+    /// The last word is attached only once every other is, so that each run of actions ends in a tree.
+    fn eager_arc(&self, state: State, action: Action) -> Option<[&Item<Note>; 2]> {
+        let [Some(top), _, Some(first)] = self.front(state) else { return None };
+        match action {
+            Action::LeftArc => (top.word > 0 && !top.attached).then_some([top, first]),
+            Action::RightArc => (first.next != END || top.all_attached).then_some([first, top]),
+            _ => None,
         }
     }
 
     pub fn allows(&self, state: State, action: Action) -> bool {
         match (action, self.front(state)) {
-            (Action::Shift, [.., first]) => first.is_some(),
+            (Action::Shift, [.., first]) => {
+                first.is_some_and(|first| self.system != TransitionSystem::ArcEager || first.next != END)
+            }
+            // The root's one dependent stays until the end, so that the root gets no other.
+            (Action::Reduce, [Some(top), Some(below), first]) => {
+                top.attached && (below.word > 0 || first.is_none())
+            }
             // No two words are swapped twice, so every run of actions ends.
             (Action::Swap, [Some(top), Some(below), _]) => {
                 self.system == TransitionSystem::Swap && (1..top.word).contains(&below.word)
@@ -104,7 +133,15 @@ impl<Note: Copy + Default> Machine<Note> {
                 let first = item(state.buffer);
                 State { stack: self.put(first, state.stack), buffer: first.next }
             }
-            Action::LeftArc if self.system == TransitionSystem::ArcHybrid => {
+            Action::Reduce => State { stack: top.next, ..state },
+            Action::RightArc if self.system == TransitionSystem::ArcEager => {
+                let first = Item { attached: true, all_attached: top.all_attached, ..item(state.buffer) };
+                let head = self.put(noted(top), top.next);
+                State { stack: self.put(first, head), buffer: first.next }
+            }
+            Action::LeftArc
+                if matches!(self.system, TransitionSystem::ArcHybrid | TransitionSystem::ArcEager) =>
+            {
                 let head = noted(item(state.buffer));
                 State { stack: top.next, buffer: self.put(head, head.next) }
             }

@@ -36,16 +36,19 @@ fn follow(
         let due = |&action: &Action| match (action, machine.arc(state, action), machine.front(state)) {
             (_, Some([dependent, head]), _) => {
                 // In a projective tree, a word to the left of its head has all its dependents already.
-                let unchecked = action == Action::LeftArc && system != TransitionSystem::Swap;
+                // Arc-eager gives a word to the right its own later.
+                let unchecked = system == TransitionSystem::ArcEager
+                    || (action == Action::LeftArc && system != TransitionSystem::Swap);
                 heads[dependent.word - 1] == head.word
                     && (unchecked || dependent.note == dependents[dependent.word].len())
             }
             (Action::Swap, _, [Some(top), Some(below), first]) => {
                 swaps((top.word, below.word, first.map(|first| first.word)))
             }
+            (Action::Reduce, _, [Some(top), ..]) => top.note == dependents[top.word].len(),
             _ => action == Action::Shift,
         };
-        let ranked = [Action::LeftArc, Action::RightArc, Action::Swap, Action::Shift];
+        let ranked = [Action::LeftArc, Action::RightArc, Action::Swap, Action::Reduce, Action::Shift];
         let Some(action) = ranked.into_iter().filter(|&action| machine.allows(state, action)).find(due)
         else {
             return actions;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::decode::trees::Rules;
-use crate::doc::TransitionSystem::{ArcHybrid, ArcStandard, Swap};
+use crate::doc::TransitionSystem::{ArcEager, ArcHybrid, ArcStandard, Swap};
 use crate::doc::{Text, check_tree, is_projective};
 
 const HEARING: [usize; 8] = [2, 4, 4, 0, 7, 7, 2, 4];
@@ -18,7 +18,7 @@ fn rebuilds(system: TransitionSystem, tree: &[usize]) -> bool {
 #[test]
 fn the_textbook_sentence_takes_its_sixteen_actions() {
     let actions = oracle::actions(ArcStandard, &[2, 3, 0, 5, 3, 8, 8, 3]);
-    let letters: String = actions.iter().map(|&action| ['L', 'R', 'S', 'W'][action as usize]).collect();
+    let letters: String = actions.iter().map(|&action| ['L', 'R', 'S', 'W', 'D'][action as usize]).collect();
     assert_eq!(letters, "SSLSLSSLRSSSLLRR");
 }
 
@@ -41,8 +41,8 @@ fn swap_rebuilds_every_tree_and_the_others_just_the_projective_ones() {
     for tree in (1..=6).flat_map(all_trees) {
         let projective = is_projective(&tree);
         assert_eq!(
-            [Swap, ArcStandard, ArcHybrid].map(|system| rebuilds(system, &tree)),
-            [true, projective, projective]
+            [Swap, ArcStandard, ArcHybrid, ArcEager].map(|system| rebuilds(system, &tree)),
+            [true, projective, projective, projective]
         );
         assert_eq!(oracle::actions(Swap, &tree).len() == 2 * tree.len(), projective);
     }
@@ -64,7 +64,7 @@ fn lifting_makes_any_tree_projective_and_lowering_keeps_it_a_tree() {
 /// The most right arcs that can still be made. On the way, the dynamic oracle must choose just the best actions.
 fn most_arcs(machine: &mut Machine, state: State, tree: &[usize]) -> usize {
     let mut outcomes = Vec::new();
-    for action in Action::ALL {
+    for action in ArcHybrid.actions() {
         if machine.allows(state, action) {
             let right = machine.arc(state, action).is_some_and(|[to, from]| tree[to.word - 1] == from.word);
             let cost = oracle::cost(machine, state, action, tree);
@@ -84,5 +84,27 @@ fn the_dynamic_oracle_matches_exhaustive_search_from_every_state() {
     for tree in (1..=5).flat_map(all_trees).filter(|tree| is_projective(tree)) {
         let (mut machine, state) = Machine::new(ArcHybrid, tree.len());
         assert_eq!(most_arcs(&mut machine, state, &tree), tree.len());
+    }
+}
+
+#[test]
+fn every_run_of_arc_eager_ends_in_a_projective_tree() {
+    for words in 1..=5 {
+        let mut found = std::collections::BTreeSet::new();
+        let mut runs = vec![Vec::new()];
+        while let Some(actions) = runs.pop() {
+            let (machine, state) = replay(ArcEager, words, &actions, |_, _, _| {});
+            let legal = ArcEager.actions().into_iter().filter(|&action| machine.allows(state, action));
+            let before = runs.len();
+            runs.extend(legal.map(|action| [&actions[..], &[action]].concat()));
+            assert_eq!(runs.len() == before, machine.is_finished(state), "{actions:?}");
+            if runs.len() == before {
+                assert_eq!(actions.len(), 2 * words);
+                found.insert(
+                    heads(ArcEager, words, &actions).into_iter().collect::<Option<Vec<_>>>().unwrap(),
+                );
+            }
+        }
+        assert_eq!(found, all_trees(words).into_iter().filter(|tree| is_projective(tree)).collect());
     }
 }

@@ -79,7 +79,7 @@ pub struct TransitionHead {
 impl TransitionHead {
     pub fn new(layout: &mut Layout, shape: TransitionShape, width: usize, relations: usize) -> Self {
         let marks = [2 * DISTANCES + SLOTS * 2 * (relations + 2), shape.hidden];
-        let outputs = Action::ALL.len() + 2 * relations;
+        let outputs = shape.system.actions().len() + 2 * relations;
         Self {
             shape,
             relations,
@@ -121,15 +121,15 @@ impl TransitionHead {
     }
 
     pub fn relation_columns(&self, arc: Action) -> Range<usize> {
-        let start = Action::ALL.len() + arc as usize * self.relations;
+        let start = self.shape.system.actions().len() + arc as usize * self.relations;
         start..start + self.relations
     }
 }
 
 /// The log-probability of each action among the legal ones. Another's is minus infinity.
-pub fn action_log_probs(scores: &[f32], legal: impl Fn(Action) -> bool) -> [f32; 4] {
-    let scores =
-        Action::ALL.map(|action| if legal(action) { scores[action as usize] } else { f32::NEG_INFINITY });
+pub fn action_log_probs(scores: &[f32], legal: [bool; 4]) -> [f32; 4] {
+    let scores: [f32; 4] =
+        std::array::from_fn(|action| if legal[action] { scores[action] } else { f32::NEG_INFINITY });
     let best = scores.into_iter().fold(f32::NEG_INFINITY, f32::max);
     let total = best + scores.iter().map(|score| (score - best).exp()).sum::<f32>().ln();
     scores.map(|score| score - total)

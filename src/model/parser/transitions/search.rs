@@ -96,15 +96,16 @@ impl<'a> Search<'a> {
                 candidates.push(Candidate { log_prob: from.log_prob, from, next: None });
                 continue;
             };
-            let legal = Action::ALL.map(|action| match forced {
+            let actions = self.head.shape.system.actions();
+            let legal = actions.map(|action| match forced {
                 Some(forced) => action == forced,
                 None => {
                     self.machine.allows(from.state, action) && (action != Action::Swap || from.swaps_left > 0)
                 }
             });
-            let log_probs = action_log_probs(scores, |action| legal[action as usize]);
-            for action in Action::ALL.into_iter().filter(|&action| legal[action as usize]) {
-                let log_prob = from.log_prob + log_probs[action as usize];
+            let scored = actions.into_iter().zip(action_log_probs(scores, legal)).zip(legal);
+            for ((action, own), _) in scored.filter(|&(_, legal)| legal) {
+                let log_prob = from.log_prob + own;
                 candidates.push(Candidate { log_prob, from, next: Some((scores, action)) });
             }
         }
