@@ -51,7 +51,7 @@ def decoders(folder: Path) -> None:
         for words in lengths:
             scores = torch.randn(SENTENCES[words], words + 1, words + 1, dtype=torch.float64)
             scores.numpy().tofile(folder / "scores")
-            bench = ["cargo", "bench", "-q", "--features", "train", "--bench", "decoders", "--"]
+            bench = ["cargo", "bench", "-q", "--features", "train,internals", "--bench", "decoders", "--"]
             report = subprocess.check_output([*bench, name, str(words + 1), folder / "scores"], cwd=HERE)
             rate, mean = map(float, report.split())
             peer_mean, started, runs = peer(scores).mean().item(), time.process_time(), 0

@@ -8,12 +8,12 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use mimalloc::MiMalloc;
-use treeline::decode::spans::Spans;
-use treeline::decode::tags::Chain;
-use treeline::decode::trees::{self, Rules};
-use treeline::decode::{Scores, cost};
-use treeline::grammar::{Grammar, Query, Sampling};
-use treeline::stage::{Cost, Size};
+use treeline::internals::decode::spans::Spans;
+use treeline::internals::decode::tags::Chain;
+use treeline::internals::decode::trees::{self, Rules};
+use treeline::internals::decode::{Scores, cost};
+use treeline::internals::grammar::{Grammar, Query, Sampling};
+use treeline::internals::stage::{Cost, Size};
 
 const TOLERANCE: f64 = 4.0;
 /// A plan counts as at least this many microseconds and bytes. The first use of a huge page takes milliseconds.
@@ -80,10 +80,6 @@ impl Bench {
             self.measure(&name("tree"), cost::best_tree(words, projective), || trees::best(&scores, rules));
             let plan = cost::tree_marginals(words, projective);
             self.measure(&name("arc marginals"), plan, || trees::marginals(&scores, rules));
-            let plan = cost::ranked_trees(words, projective, 100);
-            if words <= 250 {
-                self.measure(&name("100 trees"), plan, || trees::ranked(&scores, rules, 100));
-            }
         }
         let spans = Spans::flat(scores.clone());
         let name = |what: &str| format!("{what}, {words} words");
@@ -188,7 +184,8 @@ fn main() -> anyhow::Result<()> {
     let prefixes = |_| (1..=256).map(|length| format!("'{}'", "a".repeat(length))).collect();
     bench.grammar("prefixes", &pcfg(1, prefixes), &[1])?;
 
-    let tensors = treeline::nn::Tensors::parse(&std::fs::read("grammars/en-masc.grammar")?.into())?;
+    let tensors =
+        treeline::internals::nn::Tensors::parse(&std::fs::read("grammars/en-masc.grammar")?.into())?;
     let latent = Grammar::from_tensors(&tensors, Default::default())?;
     let plain =
         "the board , which met on Monday , said that it would review the terms of the offer and".split(' ');

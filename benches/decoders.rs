@@ -6,9 +6,9 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use treeline::decode::spans::Spans;
-use treeline::decode::trees::{self, Rules};
-use treeline::decode::{Scores, eisner};
+use treeline::internals::decode::spans::Spans;
+use treeline::internals::decode::trees::{self, Rules};
+use treeline::internals::decode::{Scores, eisner};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -29,7 +29,7 @@ def main() -> None:
     root, rules, emissions = (torch.randn(shape, requires_grad=True) for shape in [(1, 30), (30, 8100), (60, 320)])
     with tempfile.NamedTemporaryFile() as file:
         torch.cat([root.flatten(), rules.flatten(), emissions.flatten()]).detach().numpy().tofile(file.name)
-        bench = ["cargo", "bench", "-q", "--features", "train", "--bench", "inside", "--", file.name]
+        bench = ["cargo", "bench", "-q", "--features", "train,internals", "--bench", "inside", "--", file.name]
         rate, mean = map(float, subprocess.check_output(bench, cwd=HERE).split())
     best = 0.0
     for batch in [16, 4, 1]:

@@ -5,8 +5,8 @@
 
 use std::time::Instant;
 
-use treeline::grammar::dense::{Chart, Pcfg};
-use treeline::nn::Matrix;
+use treeline::internals::grammar::dense::{Chart, Pcfg};
+use treeline::internals::nn::Matrix;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::hint::black_box;
 use std::time::Instant;
 
-use treeline::format::{brackets, conllu, read_file};
-use treeline::search::{Graph, Language, Pattern, Search};
+use treeline::internals::format::{brackets, conllu, read_file};
+use treeline::internals::search::{Graph, Language, Pattern, Search};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

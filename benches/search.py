@@ -77,7 +77,7 @@ def best(work: Callable[[], int]) -> tuple[float, int]:
 
 def in_memory(binary: str | None, patterns: list[tuple[str, Path, str]]) -> list[tuple[float, int, int]]:
     """For each pattern: words per second, the sentences with a match, and the nodes that match."""
-    command = [binary] if binary else ["cargo", "bench", "--quiet", "--bench", "patterns"]
+    command = [binary] if binary else ["cargo", "bench", "--quiet", "--features", "internals", "--bench", "patterns"]
     lines = "".join(f"{language}\t{file.resolve()}\t{pattern}\n" for language, file, pattern in patterns)
     output = subprocess.check_output(command, input=lines, text=True, cwd=HERE.parent)
     return [(float(rate), int(sentences), int(nodes)) for rate, sentences, nodes in map(str.split, output.splitlines())]

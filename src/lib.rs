@@ -23,36 +23,55 @@
 //!
 //! With `default-features = false` and `features = ["english"]`, no HTTP stack is compiled.
 
+#![cfg_attr(not(feature = "internals"), deny(missing_docs))]
+// Only a build with every part shows what nothing uses.
+#![cfg_attr(not(all(feature = "cli", feature = "train")), allow(dead_code, unused_imports))]
+
 // Each module imports only from those below it in `docs/architecture.md`.
 #[cfg(feature = "cli")]
-pub mod cli;
-pub mod decode;
-pub mod doc;
-pub mod engine;
-pub mod eval;
-pub mod format;
-pub mod grammar;
-pub mod interrupt;
+mod cli;
+mod decode;
+mod doc;
+mod engine;
+mod eval;
+mod format;
+mod grammar;
+mod interrupt;
 mod library;
-pub mod markup;
-pub mod model;
-pub mod nn;
-pub mod search;
+mod markup;
+mod model;
+mod nn;
+mod search;
 #[cfg(feature = "server")]
-pub mod server;
+mod server;
 mod simd;
-pub mod stage;
-pub mod syntax;
+mod stage;
+mod syntax;
 #[cfg(feature = "train")]
-pub mod train;
+mod train;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main;
 pub use doc::{
     Alternatives, Block, Constituent, DependencyParse, Document, EnhancedArc, Entity, Layer, Metadata,
-    MultiwordToken, OffsetUnit, PhraseParse, Sentence, SentenceError, Text, Word, WordSpan,
+    MultiwordToken, OffsetUnit, PhraseParse, Sentence, SentenceError, Text, TreeFault, Word, WordSpan,
+    check_tree, is_projective,
 };
 pub use engine::{EngineError as Error, LoadError, SentenceMode};
+pub use format::ReadError;
 pub use library::{Pipeline, PipelineBuilder};
 pub use syntax::{Argument, Clause};
+
+/// For the benchmarks and the fuzz targets. Nothing here is stable.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! open {
+        ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
+    }
+    open!(decode, doc, engine, eval, format, grammar, markup, model, nn, search, stage, syntax);
+}
 
 /// Property tests see the same cases in every run.
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::doc::{Document, Layer, OffsetUnit, Part, Place, Sentence, WordSpan};
 use crate::engine::{
     Content, EngineError as Error, Job, Options, Registry, SentenceMode, Source, WorkerPool, analyze,
 };
-use crate::format::{Output, brackets};
+use crate::format::{Output, ReadError, brackets, conllu};
 use crate::syntax::Clause;
 
 /// A model, and what to ask of it. It can be shared between threads, and a clone shares its weights.
@@ -199,6 +199,16 @@ impl Sentence {
 }
 
 impl Document {
+    /// Reads the sentences of a CoNLL-U file.
+    pub fn from_conllu(text: &str) -> Result<Self, ReadError> {
+        Ok(Self { sentences: conllu::read(text.as_bytes())?, ..Self::default() })
+    }
+
+    /// Reads bracketed trees as they stand, with their traces and function tags.
+    pub fn from_brackets(text: &str) -> Result<Self, ReadError> {
+        Ok(Self { sentences: brackets::read(text.as_bytes())?, ..Self::default() })
+    }
+
     /// As CoNLL-U.
     ///
     /// ```

@@ -1,10 +1,10 @@
 //! Each reader of annotations, and what is done with the sentences that it accepts.
 #![no_main]
 
-use treeline::doc::{OffsetUnit, Sentence, TransitionSystem};
-use treeline::engine::{Oracle, to_dependencies};
-use treeline::eval::evaluate;
-use treeline::format::{AnnotationFormat, Lines, brackets, conllu, json, pairs, push_json, svg};
+use treeline::internals::doc::{OffsetUnit, Sentence, TransitionSystem};
+use treeline::internals::engine::{Oracle, to_dependencies};
+use treeline::internals::eval::evaluate;
+use treeline::internals::format::{AnnotationFormat, Lines, brackets, conllu, json, pairs, push_json, svg};
 
 fn as_conllu(sentences: &[Sentence]) -> String {
     let mut text = String::new();

@@ -1,7 +1,7 @@
 //! The reader of grammar text, and parsing with what it accepts.
 #![no_main]
 
-use treeline::grammar::{Grammar, Query};
+use treeline::internals::grammar::{Grammar, Query};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(grammar) = Grammar::from_text(text).ok().filter(|grammar| grammar.check().is_ok()) else {

@@ -2,9 +2,9 @@
 #![no_main]
 
 use serde_json::{Value, json};
-use treeline::engine::{Content, Job, Options, WorkerPool, predict};
-use treeline::model::{Ability, Model, Task};
-use treeline::nn::Tensors;
+use treeline::internals::engine::{Content, Job, Options, WorkerPool, predict};
+use treeline::internals::model::{Ability, Model, Task};
+use treeline::internals::nn::Tensors;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let Ok(tensors) = Tensors::parse_foreign(&file.to_vec().into()) else { return };

@@ -1,8 +1,8 @@
 //! The parsers of Tregex and Semgrex, and matching with what they accept.
 #![no_main]
 
-use treeline::format::{brackets, conllu};
-use treeline::search::{Graph, Language, Pattern, Search, Ways};
+use treeline::internals::format::{brackets, conllu};
+use treeline::internals::search::{Graph, Language, Pattern, Search, Ways};
 
 const PHRASES: &str = "(S (NP-SBJ-1 (DT The) (NN cat)) (VP (VBD sat) (NP (-NONE- *-1)) (-LRB- -LRB-)) (. .))";
 const WORDS: &str = "1\tZoë\tZoë\tPROPN\tNNP\tNumber=Sing\t2\tnsubj\t2:nsubj|3:nsubj\t_\n\

@@ -3,11 +3,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use treeline::engine::{
+use treeline::internals::engine::{
     BlockReader, Content, Input, Job, Options, RecordFields, TextOptions, WorkerPool, predict,
 };
-use treeline::format::{brackets, conllu};
-use treeline::markup::{Markup, Newlines};
+use treeline::internals::format::{brackets, conllu};
+use treeline::internals::markup::{Markup, Newlines};
 
 const TERMS: &str =
     r#"[{"text": "a b", "label": "X", "one_token": true}, {"regex": "[0-9]+-?", "upos": "NUM"}]"#;
@@ -18,7 +18,7 @@ static JOBS: LazyLock<[(Newlines, Arc<Job>); 2]> = LazyLock::new(|| {
         let text =
             TextOptions { newlines, terms, abbreviations: vec!["e.g".into()], ..TextOptions::default() };
         let options = Options { model: Some("en".into()), text, ..Options::default() };
-        (newlines, Job::new(&treeline::engine::Registry::embedded(), options).unwrap())
+        (newlines, Job::new(&treeline::internals::engine::Registry::embedded(), options).unwrap())
     })
 });
 

@@ -100,6 +100,7 @@ struct Engine {
     threads: NonZeroUsize,
 }
 
+/// Runs the `treeline` command.
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(arguments) => serve::run(arguments),

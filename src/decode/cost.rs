@@ -1,4 +1,4 @@
-//! The most time and memory that each decoder takes, whatever the scores. `cargo bench --bench costs` measures them.
+//! The most time and memory that each decoder takes, whatever the scores. `cargo bench --features internals --bench costs` measures them.
 //!
 //! `scratch` includes the table of scores, and `output` is the result as JSON.
 
@@ -97,19 +97,6 @@ fn chu_liu_edmonds(words: usize) -> Cost {
 /// [`super::trees::best`]. Eisner's algorithm counts in full, though it runs only where the best tree crosses.
 pub fn best_tree(words: usize, projective: bool) -> Cost {
     chu_liu_edmonds(words) + if projective { Shape::eisner(words).ranked(1) } else { Cost::default() }
-}
-
-/// [`super::trees::ranked`]
-pub fn ranked_trees(words: usize, projective: bool, limit: usize) -> Cost {
-    if projective {
-        return Shape::eisner(words).ranked(limit);
-    }
-    // Each tree keeps its scores and opens a region for each word, most of which are never searched.
-    let regions = limit as f64 * words as f64;
-    let arcs = (words as f64 + 8.0).powi(2);
-    let searches = limit as f64 + regions / 4.0;
-    let scratch = (limit as f64 + 4.0) * CELL_BYTES * arcs + regions * (100.0 + CELL_BYTES * words as f64);
-    estimate(searches * (4.0 * arcs + 3.0 * regions), scratch, 8.0 * regions)
 }
 
 /// [`super::trees::marginals`]

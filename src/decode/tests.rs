@@ -149,7 +149,6 @@ proptest! {
         let rules = Rules { projective, single_root };
         let search = Search::new(all_trees(words, rules), |heads| trees::score(&scores, heads));
         search.check_best(trees::best(&scores, rules));
-        search.check_ranked(&trees::ranked(&scores, rules, 12), 12);
         let has = |heads: &Vec<usize>, [word, head]: [usize; 2]| word > 0 && heads[word - 1] == head;
         search.check_marginals(trees::marginals(&scores, rules), [words + 1; 2], |parts, cell| parts[cell], has);
     }

@@ -1,6 +1,8 @@
 //! Properties of dependency trees. `heads[i]` is the head of word `i + 1`, and 0 is the root.
 
+/// Why some heads make no tree.
 #[derive(Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each has its message")]
 pub enum TreeFault {
     #[error("a word has no head")]
     Headless,
@@ -12,6 +14,7 @@ pub enum TreeFault {
     Cycle,
 }
 
+/// Whether the heads make a tree with one root. `heads[i]` is the head of word `i + 1`, and 0 is the root.
 pub fn check_tree(heads: &[usize]) -> Result<(), TreeFault> {
     if let Some(index) = heads.iter().position(|&head| head > heads.len()) {
         return Err(TreeFault::HeadOutside { word: index + 1, head: heads[index] });

@@ -47,7 +47,7 @@ pub enum EngineError {
         /// What it lacks.
         layer: Layer,
     },
-    /// The text cannot be analysed as asked, as when it is in a language with no model.
+    /// The work cannot be done as asked, as when a text is in a language with no model.
     #[error("{}", .0.detail)]
     Refused(SentenceError),
     /// An option or the input is at fault.

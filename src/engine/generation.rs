@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::EngineError;
+use crate::doc::SentenceError;
 use crate::format::{brackets, push_json, whole_number};
 use crate::grammar::{Grammar, Sample, Sampling, SamplingError};
 use crate::stage::Cost;
@@ -56,10 +57,7 @@ pub struct Generation {
 }
 
 fn invalid(error: SamplingError) -> EngineError {
-    EngineError::invalid(
-        if matches!(error, SamplingError::Endless(_)) { "max_words" } else { "n" },
-        error.to_string(),
-    )
+    EngineError::Refused(SentenceError { code: "invalid_input", detail: error.to_string() })
 }
 
 impl Generation {

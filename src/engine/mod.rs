@@ -45,8 +45,8 @@ pub use reading::{BlockReader, Input, TextKind};
 pub use records::RecordFields;
 pub use registry::{DEFAULT_MODEL, DEFAULT_SCORER, Registry};
 pub use scoring::{
-    Gold, ScoringError, bare, confidence_of_model, model_perplexity, pair_sources, parse_by_seed, predict,
-    score_agreement, score_model, score_pairs,
+    Gold, bare, confidence_of_model, model_perplexity, pair_sources, parse_by_seed, predict, score_agreement,
+    score_model, score_pairs,
 };
 pub use source::{Content, Source, with_written_tree};
 pub use stream::{analyze, analyze_stream};

@@ -21,9 +21,13 @@ const QUICK_TERMS: usize = 200;
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SentenceMode {
+    /// Wherever the model finds them
     Auto,
+    /// Only at final punctuation and at the ends of blocks
     Punctuated,
+    /// One for each line
     Lines,
+    /// One for the whole document
     Single,
 }
 

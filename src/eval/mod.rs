@@ -21,6 +21,7 @@ use crate::doc::Sentence;
 use crate::format::AnnotationFormat;
 
 /// The metrics that belong to the files' format. `ignored` names phrase labels that do not count.
+#[cfg(any(test, feature = "internals"))]
 pub fn evaluate(
     format: AnnotationFormat,
     gold: &[Sentence],

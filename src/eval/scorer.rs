@@ -33,7 +33,7 @@ pub fn cost(bytes: usize, max_words: usize) -> Cost {
     estimate(100.0 * bytes, 1e6 + sentences + 2.0 * report, report)
 }
 
-/// As [`super::evaluate`]. Files of CoNLL-U must end a sentence at the same place at least once in `max_words` words.
+/// The metrics of the files' format, but for `ignored` phrase labels. Files of CoNLL-U must end a sentence at the same place at least once in `max_words` words.
 pub fn evaluate_streams<E>(
     format: AnnotationFormat,
     [gold, system]: [&mut dyn Iterator<Item = Result<Sentence, E>>; 2],

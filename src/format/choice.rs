@@ -52,11 +52,6 @@ impl Format {
         matches!(self, Self::Json | Self::Conllu)
     }
 
-    /// Whether a document must be analysed to its end before any of it is written.
-    pub fn needs_whole_documents(self) -> bool {
-        matches!(self, Self::Svg | Self::Spacy)
-    }
-
     /// Whether it is worth asking for the layer.
     pub fn shows(self, layer: Layer) -> bool {
         match (self, layer) {

@@ -10,10 +10,13 @@ const DEFAULT_MAX_WORDS: usize = 1_000_000;
 /// Beside its words, a sentence may have this many comments, other rows or brackets for each that it may have.
 const PARTS_FOR_A_WORD: usize = 4;
 
+/// A mistake in a file.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {cause}")]
 pub struct ReadError {
+    /// From 1.
     pub line: usize,
+    /// What is wrong there.
     pub cause: String,
 }
 

@@ -28,7 +28,7 @@ pub enum Output {
 }
 
 impl Output {
-    /// `None` for a format that [needs whole documents](Format::needs_whole_documents).
+    /// `None` for a format that is written from whole documents.
     pub fn new(
         FormatOptions { format, token_ranges }: FormatOptions,
         lines: bool,

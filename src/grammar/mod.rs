@@ -43,7 +43,6 @@ pub use sample::{Sample, Sampling, SamplingError};
 pub use semirings::Count;
 use semirings::{Best, Probability};
 use serde::{Deserialize, Serialize};
-pub use spans::{ChartCell, SpanMarginal};
 
 use crate::doc::{Card, Text};
 

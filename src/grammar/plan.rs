@@ -1,4 +1,4 @@
-//! What reading a grammar and parsing with it cost at most. `cargo bench --bench costs` measures the same.
+//! What reading a grammar and parsing with it cost at most. `cargo bench --features internals --bench costs` measures the same.
 //!
 //! Times are in nanoseconds. A chart is taken to be full, so a sparse one costs less than is planned.
 

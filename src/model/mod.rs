@@ -23,7 +23,7 @@ use vocabulary::Pieces;
 
 use crate::doc::{Card, Layer, Text};
 use crate::nn::{TensorError, Tensors};
-pub use crate::stage::{Ability, Decoder, Size, Task};
+use crate::stage::Ability;
 
 type Loader = fn(&Tensors, Option<Arc<Pieces>>) -> Result<Arc<dyn Annotator>, TensorError>;
 

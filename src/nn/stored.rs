@@ -41,3 +41,20 @@ impl Tensors {
         self.into_file()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_file_is_named_as_such() {
+        let mut tensors = Tensors::default();
+        tensors.insert_json(VERSION, &99);
+        let file = Bytes::from(tensors.into_file());
+        for opened in
+            [Tensors::open_stored(&file), Tensors::open_without_weights(std::io::Cursor::new(&file))]
+        {
+            assert!(opened.err().unwrap().to_string().contains("version 99"));
+        }
+    }
+}

@@ -23,7 +23,7 @@ mod value;
 pub use arrangement::Arranger;
 pub use attribute::{Attribute, corenlp_entity_label};
 pub use graph::subtree_extents;
-pub use matches::{Bound, Hit, Match, MatchedSpan, Node, NodeKind};
+pub use matches::{Bound, Hit, Match, Node, NodeKind};
 pub use pattern::{Graph, Language, Pattern};
 pub use stage::{Search, TOO_COSTLY, Ways};
 pub use syntax::PatternError;

@@ -17,7 +17,7 @@ fn each_module_imports_only_from_those_below_it() {
     let order: Vec<_> = table.map_while(|line| line.split('`').nth(1)).collect();
     for file in files(root.join("src")) {
         let top = file.strip_prefix(root.join("src")).unwrap().iter().next().unwrap().to_str().unwrap();
-        if !["lib.rs", "main.rs"].contains(&top) {
+        if file.extension().is_some_and(|ending| ending == "rs") && !["lib.rs", "main.rs"].contains(&top) {
             let place = order.iter().position(|&module| module == top.trim_end_matches(".rs"));
             let above = &order[..place.expect(top)];
             let source = std::fs::read_to_string(&file).unwrap();

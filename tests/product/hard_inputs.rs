@@ -1,8 +1,7 @@
 //! Kinds of text that have broken other parsers.
 
 use serde_json::{Value, json};
-use treeline::doc::{check_tree, is_projective};
-use treeline::format::brackets;
+use treeline::{Document, check_tree, is_projective};
 
 use crate::support::{PLAIN, Server, column, list, shipped_models};
 
@@ -31,7 +30,8 @@ fn analysed(server: &Server, text: &str, mode: &str) -> Value {
         let subjects: Vec<_> =
             heads.iter().zip(&relations).filter(|(_, relation)| *relation == "nsubj").collect();
         assert_eq!(subjects.iter().collect::<std::collections::HashSet<_>>().len(), subjects.len());
-        let tree = brackets::read(sentence["brackets"].as_str().unwrap().as_bytes()).unwrap().remove(0);
+        let tree =
+            Document::from_brackets(sentence["brackets"].as_str().unwrap()).unwrap().sentences.remove(0);
         assert!(tree.words.iter().map(|word| word.form.as_str()).eq(column(&sentence["words"], "text")));
         assert_eq!(tree.constituents.unwrap().len(), list(&sentence["constituents"]).len());
     }

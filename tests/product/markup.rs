@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 
 use serde_json::{Value, json};
-use treeline::format::conllu;
+use treeline::Document;
 
 use crate::support::{Server, column, failure, list, output, treeline};
 
@@ -64,7 +64,10 @@ fn markup_gives_no_words_and_offsets_point_into_the_source() {
         std::fs::write(&file, source).unwrap();
         assert_eq!(sentences_of(&output(&["parse", file.to_str().unwrap()], "")), sentences);
         let written = output(&["parse", "--markup", markup, "--format", "conllu"], source);
-        assert_eq!(conllu::read(written.as_bytes()).unwrap()[1].text, "Microsoft & Intel sell cargo run.");
+        assert_eq!(
+            Document::from_conllu(&written).unwrap().sentences[1].text,
+            "Microsoft & Intel sell cargo run."
+        );
     }
 }
 

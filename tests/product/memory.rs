@@ -7,17 +7,17 @@ use serde_json::json;
 use crate::support::{PLAIN, Server, eventually};
 
 /// Each `X` is fifteen empty nodes with long names.
-fn swollen_grammar() -> String {
+fn swollen_grammar(xs: usize) -> String {
     let name = "N".repeat(256);
-    format!("S -> S S | 'a'{}\nX ->{}\n{name} ->", " X".repeat(30), format!(" {name}").repeat(15))
+    format!("S -> S S | 'a'{}\nX ->{}\n{name} ->", " X".repeat(xs), format!(" {name}").repeat(15))
 }
 
 #[test]
 fn huge_answers_to_small_requests_are_refused() {
     let server = Server::start(&[]);
-    let request = json!({"rules": swollen_grammar(), "tokens": [vec!["a"; 200]], "k": 100});
+    let request = json!({"rules": swollen_grammar(30), "tokens": [vec!["a"; 200]], "k": 100});
     assert_eq!(server.post("/v1/parse/grammar", request).sentences()[0]["error"]["code"], "over_budget");
-    let request = json!({"rules": swollen_grammar(), "n": 55_000, "max_words": 10});
+    let request = json!({"rules": swollen_grammar(5), "n": 55_000, "max_words": 18});
     server.post("/v1/generate", request).assert_problem(422, "invalid_input", "64 MB");
     let word = server.analyze(json!({"tokens": [["z".repeat(2_000_000)]], "k": 100, "language": "en"}));
     assert_eq!(word[0]["error"]["code"], "over_budget");

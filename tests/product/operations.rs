@@ -82,8 +82,6 @@ fn a_bad_model_file_stops_start_up_with_its_name_and_cause() {
         file[at..at + to.len()].copy_from_slice(to.as_bytes());
         file
     };
-    let mut newer = treeline::nn::Tensors::parse(&whole.clone().into()).unwrap();
-    newer.insert_json("treeline_format", &99);
     for (file, cause) in [
         (&whole[..whole.len() / 2], "cut short"),
         (b"text", "no treeline file"),
@@ -91,7 +89,6 @@ fn a_bad_model_file_stops_start_up_with_its_name_and_cause() {
         (&changed("[192,384]", "[384,192]"), "damaged"),
         (&changed(r#""kind":"neural""#, r#""kind":"neutral"#), "damaged"),
         (&changed("manifest_checksum", "manifest_checksun"), "damaged"),
-        (&newer.into_file(), "version 99"),
     ] {
         std::fs::write(folder.path().join("bad.model"), file).unwrap();
         assert!(start().contains("bad.model") && start().contains(cause), "{}", start());

@@ -86,7 +86,10 @@ fn a_new_tree_leaves_nothing_of_the_old_one() {
     for model in ["en", "en-hmm"] {
         let kept =
             parse(&["--keep", "upos", "--model", model, "--models", &crate::support::shipped_models()]);
-        assert!(kept.contains("\tPRON\t") && kept.contains("\tVERB\t"), "{kept}");
+        assert!(
+            rows(&kept).iter().filter(|row| matches!(row[0], "1" | "2")).all(|row| row[3] != "_"),
+            "{kept}"
+        );
     }
 }
 

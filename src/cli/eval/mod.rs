@@ -47,7 +47,7 @@ pub struct Arguments {
     unlabelled: bool,
     /// With --unlabelled: which tree an induced grammar gives [default: minimum_risk]
     #[arg(long, value_enum, ignore_case = true, requires_all = ["unlabelled", "model"])]
-    decoder: Option<crate::model::Decoder>,
+    decoder: Option<crate::stage::Decoder>,
     /// With --unlabelled: write a page of plots on what the grammar has learned
     #[arg(long, value_name = "FILE.html", requires = "unlabelled")]
     report: Option<PathBuf>,

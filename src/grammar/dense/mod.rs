@@ -9,7 +9,7 @@ mod viterbi;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub use chart::{Chart, Posterior};
+pub use chart::Chart;
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 

@@ -21,7 +21,7 @@ pub use abbreviations::Abbreviations;
 pub use conventions::Conventions;
 pub use ends::{Ends, adjust_ends};
 pub use multiword::Expansions;
-pub use sentences::{LONGEST_FOUND, PIECE, find_sentences};
+pub use sentences::find_sentences;
 use serde::{Deserialize, Serialize};
 pub use terms::{Term, TermError, TermMatch, Terms};
 pub use units::{Breaks, Gap, Unit, Units};

@@ -6,7 +6,6 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Abbreviations, Cut};
 use crate::interrupt;
-use crate::model::Size;
 use crate::model::vocabulary::{Passage, Position, is_invisible};
 
 /// What follows a unit.
@@ -67,12 +66,6 @@ impl Unit {
             kind: Kind::Ordinary,
             prior: Prior::None,
         }
-    }
-
-    /// About what some units make as a sentence. Most of an address's units belong together.
-    pub fn size_of(units: &[Self]) -> Size {
-        let words = units.len() - units.iter().filter(|unit| unit.in_address).count() * 3 / 4;
-        Size { words, bytes: units.iter().map(|unit| unit.span().len()).sum(), ..Size::default() }
     }
 
     pub fn span(&self) -> Range<usize> {

@@ -28,6 +28,10 @@ pub struct GrammarAnalysis<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     grammar: Option<&'a str>,
+    /// Likely mistakes in the grammar, each with its line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    hints: Vec<String>,
     documents: Vec<GrammarDocument<'a>>,
 }
 
@@ -72,7 +76,9 @@ fn plan(context: &Context, fields: Fields) -> Result<Plan, Problem> {
         ..Options::with_layers([Layer::Tokens])
     };
     let job = Job::new(&context.models, options)?;
-    let frame = json_frame(&GrammarAnalysis { grammar: choice.grammar.as_deref(), documents: Vec::new() });
+    let hints = grammar.hints().iter().map(ToString::to_string).collect();
+    let frame =
+        json_frame(&GrammarAnalysis { grammar: choice.grammar.as_deref(), hints, documents: Vec::new() });
     let prepared = prepare(context, &job, sources)?.anonymous();
     let plan = in_parts(&job, prepared, Format::Json, Output::json(false, write), frame)?;
     let check = grammar.plan_check();

@@ -35,6 +35,7 @@ pub struct Clause {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub object: Option<Box<Argument>>,
+    /// The recipient.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub indirect_object: Option<Box<Argument>>,
@@ -44,13 +45,16 @@ pub struct Clause {
     pub complement: Option<Box<Argument>>,
     /// Prepositional and adverbial noun phrases.
     pub obliques: Vec<Argument>,
+    /// Whether a negation applies to the predicate.
     pub negated: bool,
+    /// Whether it was written in the passive voice.
     pub passive: bool,
 }
 
 /// A part of a clause.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Argument {
+    /// Its words.
     #[serde(flatten)]
     pub span: WordSpan,
     /// An oblique's preposition or postposition, in lower case. It is outside the span.

@@ -18,9 +18,9 @@ use super::fit::{Objective, Trainer};
 use super::run::{Random, Run};
 use crate::decode::spans::Span;
 use crate::format::write_whole;
-use crate::model::Decoder;
 use crate::model::induced::{Form, Header, Induced, NAME, Network, Seed, Shape};
 use crate::nn::{Dropout, Precision, Tape, Tensors, Weights};
+use crate::stage::Decoder;
 
 const CURVE: &str = "curve";
 
