@@ -34,6 +34,9 @@ pub struct Arguments {
     /// With --from: a higher rate learns more, and forgets more [default: 0.0004]
     #[arg(long, value_name = "RATE", requires = "from")]
     learning_rate: Option<f32>,
+    /// With --from: the share of the change in the weights to keep [default: 0.66, or 1 if there are new labels]
+    #[arg(long, value_name = "SHARE", requires = "from")]
+    blend: Option<f32>,
     /// Then serve the models in the output's folder, with the settings of any TREELINE_* variables
     #[arg(long)]
     serve: bool,
@@ -71,7 +74,7 @@ pub fn run(_: Arguments) -> Result<()> {
 pub fn run(arguments: Arguments) -> Result<()> {
     use crate::train::Config;
 
-    let Arguments { inputs, teacher, refresh, from, dev, epochs, learning_rate, serve, mut training } =
+    let Arguments { inputs, teacher, refresh, from, dev, epochs, learning_rate, blend, serve, mut training } =
         arguments;
     let path = inputs[0].clone();
     anyhow::ensure!(
@@ -90,6 +93,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
             (0.0..1.0).contains(&schedule.learning_rate),
             "`--learning-rate` must be from 0 to below 1"
         );
+        anyhow::ensure!(
+            blend.is_none_or(|share| (0.0..=1.0).contains(&share)),
+            "`--blend` must be from 0 to 1"
+        );
+        config.blend = blend;
         training.data = Some(PathBuf::new());
         config
     } else if path.is_dir() {

@@ -51,6 +51,9 @@ pub struct Config {
     /// A model to fine-tune, in place of training a new one.
     #[serde(skip)]
     pub from: Option<PathBuf>,
+    /// The share of the change in the weights that fine-tuning keeps.
+    #[serde(skip)]
+    pub blend: Option<f32>,
     /// A model of this recipe whose networks are kept, in place of training them.
     #[serde(skip)]
     pub refresh: Option<PathBuf>,

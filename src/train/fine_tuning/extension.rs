@@ -26,7 +26,8 @@ fn append<T: Clone + Hash + Eq>(old: &mut Vec<T>, new: Vec<T>) -> Vec<usize> {
 }
 
 /// `model` gains up to `features` rows for its table. Its weights are left for training to replace.
-pub fn extend(model: &mut Tensors, corpora: &[Corpus], features: usize) -> Result<()> {
+/// Returns whether there are new labels.
+pub fn extend(model: &mut Tensors, corpora: &[Corpus], features: usize) -> Result<bool> {
     let mut header: Header = model.json(NAME)?;
     let mut found = Tensors::default();
     let seen = Corpus::each_sentence(corpora).flat_map(|(_, sentence)| parser::positions(&sentence.words));
@@ -38,6 +39,9 @@ pub fn extend(model: &mut Tensors, corpora: &[Corpus], features: usize) -> Resul
     let Labels { tags, bundles, edits, edit_classes, relations, phrases, entities } =
         labels::collect(corpora, header.transitions, &mut found);
     let labels = &mut header.labels;
+    let outputs =
+        |labels: &Labels| labels.word_columns()[4].end + labels.relations.len() + labels.phrases.len();
+    let old_outputs = outputs(labels);
     // The old combinations say nothing of a new column, and without any, each column is chosen alone.
     let new_column = labels.tags.iter().zip(&tags).any(|(old, new)| old.is_empty() && !new.is_empty());
     let places: Vec<_> = labels.tags.iter_mut().zip(tags).map(|(old, new)| append(old, new)).collect();
@@ -63,5 +67,5 @@ pub fn extend(model: &mut Tensors, corpora: &[Corpus], features: usize) -> Resul
         Lexicon::store(&keys, &edits, model);
     }
     model.insert_json(NAME, &header);
-    Ok(())
+    Ok(outputs(&header.labels) > old_outputs)
 }

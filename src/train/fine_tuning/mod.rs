@@ -20,7 +20,11 @@ use super::teacher::Teacher;
 use crate::doc::{Card, Layer, Sentence};
 use crate::engine::WorkerPool;
 use crate::model::{self, parser};
-use crate::nn::Tensors;
+use crate::nn::{Layout, Tensors, Weights};
+
+/// The default share of the change in the weights that is kept. A new label has no old weights to fall back on, and
+/// needs it all.
+const BLEND: f32 = 0.66;
 
 pub fn train(run: &Run, pool: &WorkerPool, from: &Path) -> Result<Trained> {
     let parent = Parent::open(from)?;
@@ -46,10 +50,12 @@ pub fn train(run: &Run, pool: &WorkerPool, from: &Path) -> Result<Trained> {
     let fill = |mut corpus: Corpus| teacher.fill(&mut corpus).and_then(|()| corpus.finish());
     let corpora = corpora.into_iter().map(fill).collect::<Result<Vec<_>>>()?;
     let mut tensors = parent.tensors.clone();
-    extension::extend(&mut tensors, &corpora, run.config.parser.features)?;
+    let new_labels = extension::extend(&mut tensors, &corpora, run.config.parser.features)?;
     let objective = ParserObjective::continuing(run, &corpora, &parent, tensors.clone())?;
-    let weights =
+    let mut weights =
         Trainer::new(run, &Tensors::default(), run.threads)?.fit(&objective, &|_, _| Ok(String::new()))?;
+    let share = run.config.blend.unwrap_or(if new_labels { 1.0 } else { BLEND });
+    blend(&mut weights, objective.layout(), &objective.start(), share);
     weights.store(objective.layout(), run.precision, &mut tensors);
 
     let after = score(pool, &runnable(&tensors)?, &dev)?;
@@ -61,6 +67,15 @@ pub fn train(run: &Run, pool: &WorkerPool, from: &Path) -> Result<Trained> {
         ..parent.card
     };
     Ok(Trained { extension: "model", file: model::store(tensors, &card).context("cannot store the model")? })
+}
+
+/// Interpolates between the old weights and the new, which undoes more of what was forgotten than of what was learned
+/// (WiSE-FT; Wortsman and others, 2022).
+fn blend(weights: &mut Weights, layout: &Layout, start: &Tensors, share: f32) {
+    for (spec, values) in layout.specs.iter().zip(&mut weights.0) {
+        let old = start.floats(&spec.name, &spec.shape).unwrap_or_default();
+        values.floats.data_mut().iter_mut().zip(old).for_each(|(new, old)| *new = old + share * (*new - old));
+    }
 }
 
 /// Takes a tenth of the corpus out of it. A sentence with only some of its heads cannot be scored, and stays.
