@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Job;
 use super::group::Group;
 use super::text_options::TextSettings;
-use crate::doc::{NO_SPACE_AFTER, Sentence, Span, Target, Word};
+use crate::doc::{Constraint, NO_SPACE_AFTER, Sentence, Span, Target, Word};
 use crate::markup::SourceMap;
 use crate::model::entities;
 use crate::model::segmenter::{Boundary, Cut};
@@ -59,7 +59,14 @@ impl Segmented {
         let terms = &self.group.terms;
         let terms = &terms[terms.partition_point(|term| term.bytes.start < bytes.start)..];
         let terms = &terms[..terms.partition_point(|term| term.bytes.end <= bytes.end)];
+        let on_code = std::mem::take(&mut sentence.constraints);
         terms.iter().for_each(|term| term.constrain(&text.terms, &mut sentence, bytes.start));
+        // A term's tag beats the rule for inline code.
+        let tagged = sentence.constraints.iter().filter(|given| matches!(given.target, Target::Tag { .. }));
+        let tagged: Vec<_> = tagged.map(Constraint::last_word).collect();
+        sentence
+            .constraints
+            .extend(on_code.into_iter().filter(|rule| tagged.binary_search(&rule.last_word()).is_err()));
         let map = self.map(&bytes);
         if map.is_some() || !terms.is_empty() {
             // A term or inline code may be one word across two lines.

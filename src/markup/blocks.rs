@@ -8,6 +8,7 @@ use crate::doc::Block;
 
 /// People break a line on purpose between the lines of an address, but also in the middle of a sentence.
 const FORCED_BREAK: Cue = Cue::Odds(13);
+const BEFORE_LOWER_CASE: Cue = Cue::Odds(3);
 
 /// What an element does to the text inside it.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,6 +127,12 @@ impl Blocks {
     fn admits(&mut self, text: &str) -> bool {
         if text.is_empty() || self.is_hidden() {
             return false;
+        }
+        if let Some(last) = self.prose.line_ends.last_mut()
+            && last.at + 1 == self.prose.text.len()
+            && text.trim_start().starts_with(char::is_lowercase)
+        {
+            last.cue = BEFORE_LOWER_CASE;
         }
         if let Some(source) = self.soft_break.take()
             && !(self.prose.text.ends_with(wraps_anywhere) && text.starts_with(wraps_anywhere))

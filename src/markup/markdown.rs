@@ -30,7 +30,7 @@ pub struct State {
 
 /// The length of the YAML or TOML that starts a page, or `None` if it has not ended.
 fn front_matter(source: &str) -> Option<usize> {
-    let mut lines = source.split_inclusive('\n');
+    let mut lines = source.split_inclusive(if source.contains('\n') { '\n' } else { '\r' });
     let fence = lines.next().unwrap_or_default();
     let has_key = |line: &str| line.contains([':', '=']) || line.starts_with(['#', '[']);
     if !matches!(fence.trim_end(), "---" | "+++") || !lines.clone().next().is_none_or(has_key) {

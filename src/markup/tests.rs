@@ -29,7 +29,7 @@ fn read(markup: Markup, source: &str) -> Result<Prose, TooDeep> {
 
 #[test]
 fn finds_the_blocks_of_each_kind_of_source() {
-    let cases: [(_, _, &[&str]); 5] = [
+    let cases: [(_, _, &[&str]); 6] = [
         (
             Markup::Plain,
             "A well-\nknown ﬁrm in Ger-\r\nmany\n\n- a\n- b",
@@ -46,6 +46,7 @@ fn finds_the_blocks_of_each_kind_of_source() {
             "<ul><li>a&ampb<li><p>c<script>1<2</script>d</ul><pre>e</pre>f<table><td>g<td>h",
             &["Item: a&b", "Item: cd", "Paragraph: f", "Cell: g", "Cell: h"],
         ),
+        (Markup::Markdown, "---\rkey: x\r---\r# A\r", &["Heading: A"]),
         (Markup::Markdown, "The <pre> tag.\n\nNext", &["Paragraph: The", "Paragraph: Next"]),
     ];
     for (markup, source, paragraphs) in cases {

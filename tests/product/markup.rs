@@ -72,6 +72,20 @@ fn markup_gives_no_words_and_offsets_point_into_the_source() {
 }
 
 #[test]
+fn inline_code_is_no_mark_and_a_forced_break_may_be_inside_a_sentence() {
+    let server = Server::start(&[]);
+    let text = "Use the `?` operator\\\nwith `if` here.\n\nAnna Lind\\\n12 Mill Road";
+    let terms = json!([{"text": "if", "upos": "SCONJ"}]);
+    let sentences = server.analyze(json!({"text": text, "markup": "markdown", "terms": terms}));
+    assert_eq!(
+        analysed(text, &sentences),
+        ["Use|the|?|operator|with|if|here|.", "Anna|Lind", "12|Mill|Road"]
+    );
+    let tags = column(&sentences[0]["words"], "upos");
+    assert!(tags[2] != "PUNCT" && tags[5] == "SCONJ", "{tags:?}");
+}
+
+#[test]
 fn plain_text_is_mended_where_lines_divide_it() {
     let server = Server::start(&[]);
     let text =

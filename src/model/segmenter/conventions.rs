@@ -69,28 +69,29 @@ impl Conventions {
     }
 
     fn add(&mut self, list: &str, words: impl Iterator<Item = &'static str>) {
-        let (abbreviation, clitics) = match list {
+        let abbreviation = match list {
+            "leading" => Abbreviation::Leading,
+            "title-or-street" => Abbreviation::TitleOrStreet,
+            "numbering" => Abbreviation::Numbering,
+            "trailing" => Abbreviation::Trailing,
+            "other" => Abbreviation::Other,
             "starters" => return self.starters.extend(words),
             "followers" => return self.followers.extend(words),
+            "unfinished" => return self.unfinished.extend(words),
             "prepositions" => return self.prepositions.extend(words),
             "speech-verbs" => return self.speech_verbs.extend(words),
             "marks-its-ends" => return self.marks_its_ends = true,
-            "unfinished" => return self.unfinished.extend(words),
-            "leading" => (Some(Abbreviation::Leading), self.clitics),
-            "title-or-street" => (Some(Abbreviation::TitleOrStreet), self.clitics),
-            "numbering" => (Some(Abbreviation::Numbering), self.clitics),
-            "trailing" => (Some(Abbreviation::Trailing), self.clitics),
-            "other" => (Some(Abbreviation::Other), self.clitics),
-            "clitic-tokens" => (None, Clitics::Tokens),
-            "clitic-words" => (None, Clitics::Words),
-            "contractions" => (None, Clitics::Contractions),
+            "clitic-tokens" => return self.add_clitics(Clitics::Tokens, words),
+            "clitic-words" => return self.add_clitics(Clitics::Words, words),
+            "contractions" => return self.add_clitics(Clitics::Contractions, words),
             _ => unreachable!("`{list}` is no list of conventions"),
         };
+        self.abbreviations.extend(words.map(|word| (word, abbreviation)));
+    }
+
+    fn add_clitics(&mut self, clitics: Clitics, words: impl Iterator<Item = &'static str>) {
         self.clitics = clitics;
-        match abbreviation {
-            Some(kind) => self.abbreviations.extend(words.map(|word| (word, kind))),
-            None => self.clitic_forms.extend(words),
-        }
+        self.clitic_forms.extend(words);
     }
 
     pub(super) fn has_abbreviations(&self) -> bool {

@@ -27,7 +27,7 @@ pub use terms::{Term, TermError, TermMatch, Terms};
 pub use units::{Breaks, Gap, Unit, Units};
 
 use super::vocabulary::{Pieces, Vocabulary};
-use crate::doc::{MultiwordToken, NO_SPACE_AFTER, Sentence, Word};
+use crate::doc::{Constraint, MultiwordToken, NO_SPACE_AFTER, Sentence, Target, Word};
 use crate::nn::{
     Activation, Backend, Encoder, EncoderShape, Layout, Linear, TensorError, Tensors, Weights, Windows,
 };
@@ -37,6 +37,9 @@ pub const NAME: &str = "segmenter";
 /// The network's outputs: a score for each [`Cut`], then the log-odds that a sentence ends.
 pub const CUTS: Range<usize> = 0..3;
 pub const SENTENCE_END: usize = 3;
+
+/// Inline code stands as a name does, even where it is `?` or `if`.
+const NOT_CODE: [&str; 8] = ["PUNCT", "ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"];
 
 /// What ends with a unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -191,6 +194,11 @@ impl Segmenter {
                         misc,
                     });
                 }
+            }
+            if first == last && units.list[last].kind == units::Kind::Code {
+                let targets =
+                    NOT_CODE.map(|upos| Target::Tag { word: sentence.words.len(), upos: upos.into() });
+                sentence.constraints.extend(targets.map(|target| Constraint { target, forbid: true }));
             }
             first = last + 1;
         }
