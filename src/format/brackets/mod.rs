@@ -134,6 +134,7 @@ mod tests {
     fn names_the_line_and_cause_of_a_mistake() {
         for (text, expected) in [
             ("(A b)\n(S (A b)\n\n", "line 2: the tree lacks 1"),
+            ("*x*x*\r(A b)", "line 1: lines end in a bare CR"),
             ("(A b))", "line 1: a `)` closes nothing"),
             ("\nword", "line 2: `word` stands outside"),
             ("(S (A b) c)", "line 1: the word `c` has no tag"),

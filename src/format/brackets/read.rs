@@ -67,6 +67,9 @@ pub fn next_tree(
             return if missing == 0 { Ok(None) } else { Err(ReadError { line: first_line, cause }) };
         } else if missing > 0 || !lines.record().starts_with(BANNER) {
             *unread = without_bom(lines.line()).len();
+        } else {
+            // With bare CRs, the whole file would pass for one line of the banner.
+            lines.row()?;
         }
     }
 }
