@@ -127,6 +127,9 @@ def test_terms_become_entities_and_a_mistake_names_its_line(page, url):
     terms = 'Rust = TOOL\n\n/OPS-\\d+/ = TICKET\n{"text": "the importer", "label": "JOB"}'
     visit(page, url, text="We rewrote the importer in Rust for OPS-7.", terms=terms)
     assert labels(page.locator("#document mark")) == [("the importer", "JOB"), ("Rust", "TOOL"), ("OPS-7", "TICKET")]
+    page.select_option("#model", "fr")
+    expect(page.locator("#summary")).to_contain_text("model fr")
+    expect(page.locator("#document mark")).to_have_count(3)
     page.fill("#terms", "Rust\n\n/(/ = OPEN")
     expect(page.locator("#error")).to_contain_text("Terms, line 3")
 

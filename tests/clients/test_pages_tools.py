@@ -33,6 +33,12 @@ def test_tregex_matches_nest(page, url):
     expect(page.locator("#matches text.marked")).to_have_text(["VP", "NP", "old"])
 
 
+def test_a_wide_tree_opens_at_its_match(page, url):
+    visit(page, url, tool="search", text="We packed " + "a rope, " * 20 + "and a map.", pattern="{word:map}")
+    page.locator("#matches figure").scroll_into_view_if_needed()
+    expect(page.locator("#matches text.marked")).to_be_in_viewport()
+
+
 def test_a_search_that_cannot_run_says_why(page, url):
     visit(page, url, tool="search", syntax="tregex", pattern="NP < (VP < NN")
     expect(page.locator("#error p")).to_contain_text("Pattern, column 14")

@@ -41,10 +41,13 @@ function viewsOf(model) {
  * @param {string} view
  */
 function calls({ layers: predicted, abilities }, view) {
-  const layers = [...predicted, ...(predicted.includes("dependency") ? ["enhanced", ...ONLY_IN_JSON] : [])];
+  const fields = textFields();
+  const derived = predicted.includes("dependency") ? ["enhanced", ...ONLY_IN_JSON] : [];
+  // Terms with labels are entities even where the model finds none.
+  const layers = [...new Set([...predicted, ...derived, ...(fields.terms?.some(({ label }) => label) ? ["entities"] : [])])];
   const doubts = (/** @type {string} */ ability) => Boolean(setting("doubt")) && abilities.includes(ability);
   const shared = {
-    ...textFields(),
+    ...fields,
     ...modelFields(),
     ...(doubts("confidence") && { confidence: true }),
     // Runners-up widen a transition parser's beam, which can change its answer. CoNLL-U has no `k`, and must agree.

@@ -2,7 +2,7 @@
 
 import { basicArcs, drawArcs, enhancedArcs } from "./arcs.js";
 import { faultNote } from "./errors.js";
-import { figure } from "./figure.js";
+import { figure, figureAtMark } from "./figure.js";
 import { drawTree, modelTree, phrasesNotIn } from "./phrases.js";
 import { disclosure, element, percent, plain, table } from "./view.js";
 
@@ -49,7 +49,7 @@ export function dependencies({ words, alternatives }) {
     });
     const moved = arcs.filter(({ marked }) => marked);
     const differences = moved.map(({ head, dependent, deprel }) => `${name(dependent)} is ${deprel} of ${name(head)}`);
-    return { differences, draw: () => figure(drawArcs(words, arcs), "runner-up dependencies") };
+    return { differences, draw: () => figureAtMark(drawArcs(words, arcs), "runner-up dependencies") };
   });
   return [figure(drawArcs(words, basicArcs(words)), "dependencies"), ...others];
 }
@@ -74,7 +74,7 @@ export function phrases(sentence) {
       for (const node of tree) node.marked ||= node.style === "word" && inside(node);
     }
     const differences = [...added.map((node) => `adds ${name(node)}`), ...lost.map((node) => `drops ${name(node)}`)];
-    return { differences, draw: () => figure(drawTree(tree), "runner-up phrases") };
+    return { differences, draw: () => figureAtMark(drawTree(tree), "runner-up phrases") };
   });
   return [figure(drawTree(best), "phrases"), ...others];
 }

@@ -124,3 +124,18 @@ export function figure({ svg, ...size }, name) {
   ];
   return element("figure", "", box, element("div", "figure-tools", ...tools));
 }
+
+/**
+ * A figure that opens with the first thing that it marks in view.
+ * @param {Picture} picture
+ * @param {string} name
+ */
+export function figureAtMark(picture, name) {
+  const made = figure(picture, name);
+  requestAnimationFrame(() => {
+    const box = picture.svg.parentElement;
+    const mark = picture.svg.querySelector("text.marked")?.getBoundingClientRect();
+    if (box && mark) box.scrollLeft = mark.x + mark.width / 2 - box.getBoundingClientRect().x - box.clientWidth / 2;
+  });
+  return made;
+}

@@ -3,7 +3,7 @@
 import { setting } from "./address.js";
 import { basicArcs, drawArcs, enhancedArcs } from "./arcs.js";
 import { card } from "./cards.js";
-import { figure } from "./figure.js";
+import { figureAtMark } from "./figure.js";
 import { modelFields, textFields } from "./input.js";
 import { marked } from "./marks.js";
 import { describeModel, origin } from "./models.js";
@@ -45,11 +45,11 @@ function drawMatches(sentence, keys, syntax) {
   if (syntax === "tregex") {
     const nodes = modelTree(sentence);
     for (const node of nodes) node.marked = node.style === "word" ? isMarked(node.first) : keys.has(spanKey(node));
-    return figure(drawTree(nodes), "matches");
+    return figureAtMark(drawTree(nodes), "matches");
   }
   const arcs = (syntax === "enhanced" ? enhancedArcs : basicArcs)(sentence.words);
   for (const arc of arcs) arc.marked = isMarked(arc.head) && isMarked(arc.dependent);
-  return figure(drawArcs(sentence.words, arcs, isMarked), "matches");
+  return figureAtMark(drawArcs(sentence.words, arcs, isMarked), "matches");
 }
 
 /** @param {Sentence} sentence */

@@ -3,7 +3,7 @@
 import { set, setting } from "./address.js";
 import { basicArcs, drawArcs } from "./arcs.js";
 import { faultNote } from "./errors.js";
-import { figure } from "./figure.js";
+import { figureAtMark } from "./figure.js";
 import { ask } from "./service.js";
 import { byId, element, find, percent, plain } from "./view.js";
 
@@ -70,7 +70,8 @@ function draw() {
   byId("action").textContent = step ? `${at + 1} of ${trace.steps.length}: ${details}` : ending;
   const made = (/** @type {Step} */ { head = 0, dependent, deprel = "" }, /** @type {number} */ index) =>
     dependent ? [{ head, dependent, deprel, marked: index === at - 1 }] : [];
-  byId("built").replaceChildren(figure(drawArcs(words, trace.steps.slice(0, at).flatMap(made)), "arcs so far"));
+  const isOnTop = (/** @type {number} */ id) => id === (step ?? trace).stack.at(-1);
+  byId("built").replaceChildren(figureAtMark(drawArcs(words, trace.steps.slice(0, at).flatMap(made), isOnTop), "arcs so far"));
 }
 
 for (const [id, steps] of Object.entries({ back: -1, forward: 1 })) {
