@@ -130,11 +130,16 @@ impl Dictionary {
     }
 
     pub fn has_lemma(&self, lemma: &str, upos: &str) -> bool {
-        self.attested.contains(hash(&[&normalised(lemma), upos]))
+        self.has_normalised_lemma(&normalised(lemma), upos)
     }
 
-    pub fn has_word(&self, word: &str) -> bool {
-        self.attested.contains(hash(&[&normalised(word)]))
+    pub(super) fn has_normalised_lemma(&self, lemma: &str, upos: &str) -> bool {
+        self.attested.contains(hash(&[lemma, upos]))
+    }
+
+    /// `word` is normalised.
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        self.attested.contains(hash(&[word]))
     }
 
     pub fn is_inflected(&self, tags: [&str; 3]) -> bool {

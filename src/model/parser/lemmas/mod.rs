@@ -107,16 +107,17 @@ impl Lexicon {
         let in_word_list = || inflected?.irregular_lemma(&plain, tags[0]).cloned();
         let bonus = |lemma: &str| {
             let Some(dictionary) = &self.dictionary else { return 0.0 };
+            let lemma = normalised(lemma);
             // That the form itself occurs says nothing for it as a lemma, and that it does not says nothing against.
-            let is_word =
-                if normalised(lemma) == plain { inflected.is_none() } else { dictionary.has_word(lemma) };
-            LEMMA_BONUS * f32::from(dictionary.has_lemma(lemma, tags[0])) + WORD_BONUS * f32::from(is_word)
+            let is_word = if lemma == plain { inflected.is_none() } else { dictionary.has_word(&lemma) };
+            LEMMA_BONUS * f32::from(dictionary.has_normalised_lemma(&lemma, tags[0]))
+                + WORD_BONUS * f32::from(is_word)
         };
         let most = if self.dictionary.is_some() { LEMMA_BONUS + WORD_BONUS } else { 0.0 };
         let predicted = || {
-            let lemma = best_edited(form, edits, scores, bonus, most)?;
+            let (gained, lemma) = best_edited(form, edits, scores, bonus, most)?;
             let rare = |dictionary| self.by_rare_edit(&plain, tags[0], edits, dictionary);
-            Some(inflected.filter(|_| bonus(&lemma) == 0.0).and_then(rare).unwrap_or(lemma))
+            Some(inflected.filter(|_| gained == 0.0).and_then(rare).unwrap_or(lemma))
         };
         in_treebank().or_else(in_word_list).or_else(predicted).unwrap_or_else(|| form.into())
     }
@@ -131,24 +132,36 @@ impl Lexicon {
     }
 }
 
-/// The result with the highest sum of its edit's score and its `bonus`, which is never above `most`.
+/// The result with the highest sum of its edit's score and its `bonus`, which is never above `most`; and that bonus.
 fn best_edited(
     form: &str,
     edits: &[Edit],
     scores: &[f32],
     bonus: impl Fn(&str) -> f32,
     most: f32,
-) -> Option<Text> {
-    let scored = |edit: usize| edits[edit].apply(form).map(|lemma| (scores[edit] + bonus(&lemma), lemma));
+) -> Option<(f32, Text)> {
+    // Most edits cut an ending that the form lacks, which is quicker to see than to try.
+    let is_lower = !form.contains(char::is_uppercase);
+    let may_apply =
+        |edit: &Edit| !is_lower || edit.ending().is_none_or(|ending| form.ends_with(ending.as_str()));
     let first = simd::argmax(scores);
-    let mut best = scores.get(first).and_then(|_| scored(first));
-    for (edit, score) in scores.iter().enumerate() {
-        let bar = best.as_ref().map_or(f32::NEG_INFINITY, |best| best.0);
-        if score + most > bar && edit != first {
-            best = scored(edit).filter(|rival| rival.0 > bar).or(best);
+    let mut best = None;
+    let mut bar = f32::NEG_INFINITY;
+    for edit in
+        std::iter::once(first).take(scores.len()).chain((0..scores.len()).filter(|&edit| edit != first))
+    {
+        if scores[edit] + most > bar
+            && may_apply(&edits[edit])
+            && let Some(lemma) = edits[edit].apply(form)
+        {
+            let gained = bonus(&lemma);
+            if scores[edit] + gained > bar {
+                bar = scores[edit] + gained;
+                best = Some((gained, lemma));
+            }
         }
     }
-    best.map(|(_, lemma)| lemma)
+    best
 }
 
 #[cfg(test)]
