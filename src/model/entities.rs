@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use crate::decode::tags::Chain;
 use crate::decode::{FORBIDDEN, Scores};
-use crate::doc::{Entity, Sentence, Target, Text};
+use crate::doc::{Entity, Sentence, Target, Text, Word};
 
 /// An entity's probability is summed over this many words on each side. A chain forgets what lies further off.
 const CONTEXT_WORDS: usize = 16;
+
+/// In log-odds. A name that the model is all but sure of stays whole.
+const COORDINATION_PENALTY: f64 = 6.0;
 
 pub fn tag_count(kinds: &[Text]) -> usize {
     if kinds.is_empty() { 0 } else { 1 + 2 * kinds.len() }
@@ -109,11 +112,35 @@ impl EntityScores {
     /// Gives the sentence the best entities that agree with its constraints. A required one is certain.
     pub fn add_to(mut self, sentence: &mut Sentence, kinds: &[Text], confidence: bool) {
         required(sentence).iter().for_each(|entity| self.require(entity, kinds));
-        sentence.entities = Some(self.entities(kinds, confidence));
+        let mut entities = self.best(kinds);
+        if self.penalise_coordinations(&entities, &sentence.words) {
+            entities = self.best(kinds);
+        }
+        if confidence {
+            self.add_probabilities(&mut entities, kinds);
+        }
+        sentence.entities = Some(entities);
         impose(sentence);
         for entity in sentence.entities.iter_mut().flatten().filter(|_| confidence) {
             entity.prob.get_or_insert(1.0);
         }
+    }
+
+    /// Three in four of the organisations that a model finds as "A and B" are two. Returns whether there was any.
+    fn penalise_coordinations(&mut self, entities: &[Entity], words: &[Word]) -> bool {
+        let size = self.transitions.size();
+        let mut any = false;
+        for entity in entities.iter().filter(|entity| entity.label == "ORG") {
+            if let [left, and, right] = &words[entity.first - 1..entity.last]
+                && and.form == "and"
+                && left.form != right.form
+            {
+                let inner = self.emissions[entity.first * size..][..size].iter_mut().skip(1);
+                inner.for_each(|score| *score -= COORDINATION_PENALTY);
+                any = true;
+            }
+        }
+        any
     }
 
     /// Leaves only the paths in which exactly these words are the entity. To the model, an unknown kind is none.
@@ -183,7 +210,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::doc::Word;
 
     #[test]
     fn a_required_entity_beats_the_models_and_the_rest_agrees() {
@@ -206,6 +232,24 @@ mod tests {
         };
         assert_eq!(found(1, 1, "A"), ["A11", "A23"]);
         assert_eq!(found(2, 2, "OWN"), ["A11", "OWN22", "A33"]);
+    }
+
+    #[test]
+    fn a_doubtful_coordination_is_two_organisations() {
+        let count = |text: &str, lead: f64| {
+            let mut sentence = Sentence::from_words(text.split(' ').map(Word::new).collect());
+            let emissions = vec![0.0, 5.0, 0.0, 0.0, 0.0, lead, 0.0, 5.0, 5.5];
+            EntityScores::new(emissions, Scores::filled(3, 0.0)).add_to(
+                &mut sentence,
+                &["ORG".into()],
+                false,
+            );
+            sentence.entities.unwrap().len()
+        };
+        assert_eq!(
+            [count("Tern and Auk", 3.0), count("Tern and Auk", 9.0), count("Tern and Tern", 3.0)],
+            [2, 1, 1]
+        );
     }
 
     proptest! {
