@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Server, column, list};
+use crate::support::{Server, column, list, shipped_models};
 
 const ENGLISH: &str = "The ferry leaves at noon if the wind drops.";
 const FRENCH: &str = "Le bac part à midi si le vent tombe.";
@@ -10,7 +10,7 @@ const POLISH: &str = "Prom odpływa w południe, jeśli wiatr ucichnie, i wraca 
 
 #[test]
 fn a_mixed_batch_keeps_its_order_and_answers_what_it_can() {
-    let server = Server::start(&[]);
+    let server = Server::start(&["--models", &shipped_models()]);
     let texts = [FRENCH, ENGLISH, "風がやめば船は正午に出ます。", POLISH, "x = 42; 👍", FRENCH];
     let documents = &server.post("/v1/analyze", json!({"texts": texts})).ok()["documents"];
     assert_eq!(column(documents, "language"), ["fr", "en", "ja", "pl", "en", "fr"]);
@@ -30,7 +30,7 @@ fn a_mixed_batch_keeps_its_order_and_answers_what_it_can() {
 
 #[test]
 fn naming_a_model_or_a_language_turns_detection_off() {
-    let server = Server::start(&[]);
+    let server = Server::start(&["--models", &shipped_models()]);
     for (request, model) in [
         (json!({"model": "en", "text": POLISH}), "en"),
         (json!({"language": "fr", "text": ENGLISH}), "fr"),
