@@ -1,4 +1,4 @@
-"""Fixtures and helpers for the tests that drive the pages in headless Chromium."""
+"""Fixtures and helpers for the tests that drive the pages in headless Chromium. PYTEST_DONT_REWRITE"""
 
 import json
 import shutil
@@ -29,7 +29,7 @@ def page(chromium):
     page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
     yield page
     context.close()
-    assert faults == []
+    assert not faults, faults
 
 
 @pytest.fixture(scope="module")
