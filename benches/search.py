@@ -50,10 +50,11 @@ class Query:
             names = {"upos": "POS", "xpos": "TAG", "lemma": "LEMMA"}
             return {names[name]: value for name, value in attributes.items()}
 
-        return [{"RIGHT_ID": "head", "RIGHT_ATTRS": node(self.head)}] + [
-            {"LEFT_ID": "head", "REL_OP": ">", "RIGHT_ID": deprel, "RIGHT_ATTRS": {"DEP": deprel, **node(word)}}
-            for deprel, word in self.dependents.items()
-        ]
+        words: list[dict[str, object]] = [{"RIGHT_ID": "head", "RIGHT_ATTRS": node(self.head)}]
+        for deprel, word in self.dependents.items():
+            attributes = {"DEP": deprel, **node(word)}
+            words.append({"LEFT_ID": "head", "REL_OP": ">", "RIGHT_ID": deprel, "RIGHT_ATTRS": attributes})
+        return words
 
 
 QUERIES = [
