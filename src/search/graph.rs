@@ -73,6 +73,7 @@ impl<'a> DependencyGraph<'a> {
 
     /// Calls `visit` with the id of each of a word's heads, from the last, and the relation. Arcs from empty nodes
     /// are left out.
+    #[inline]
     fn for_each_head(&self, word: usize, mut visit: impl FnMut(usize, &'a str)) {
         let own = &self.sentence.words[word];
         match (self.graph, &self.sentence.enhanced) {

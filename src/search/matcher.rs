@@ -3,9 +3,8 @@
 //! A condition that shares no name with the rest of its pattern is decided once for each node, so a pattern without
 //! back-references takes at most quadratic time. Only the others are searched by backtracking.
 
-use rustc_hash::FxHashSet;
-
 use super::attribute::{Attribute, corenlp_entity_label};
+use super::bindings::{Seen, Value};
 use super::budget::Budget;
 use super::condition::{Condition, Formula, Name, NameKind, Slot, Test};
 use super::value::signature;
@@ -56,14 +55,6 @@ impl From<usize> for Neighbour {
     }
 }
 
-/// What a name stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Value<'s> {
-    Node(usize),
-    Arc(usize),
-    Text(&'s str),
-}
-
 /// The rest of the search, given the bindings so far. True ends the search.
 type Next<'n, M> = &'n mut dyn FnMut(&mut M) -> bool;
 
@@ -92,13 +83,13 @@ impl<'s, S: Structure> Matcher<'s, S> {
     ) {
         let structure = self.structure;
         let single = self.ways == Ways::First || self.ways == Ways::Distinct && self.names.is_empty();
-        let mut seen = FxHashSet::default();
+        let mut seen = Seen::default();
         for node in candidates(structure, pattern) {
             self.solve(pattern, node, &mut |matcher| {
                 let repeated = !single
                     && matcher.ways == Ways::Distinct
                     && matcher.budget.spend(matcher.bindings.len())
-                    && !seen.insert((node, matcher.bindings.clone()));
+                    && !seen.insert(node, &matcher.bindings);
                 if !repeated && !found(node, &matcher.bindings) {
                     matcher.budget.exhaust();
                 }

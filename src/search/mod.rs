@@ -5,6 +5,7 @@
 
 mod arrangement;
 mod attribute;
+mod bindings;
 mod budget;
 mod condition;
 mod graph;

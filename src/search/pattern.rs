@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::arrangement::{Arrangement, Arranger};
+use super::bindings::Value;
 use super::budget::Budget;
 use super::condition::{Condition, Name, NameKind, Slot};
 use super::graph::WordRelation;
-use super::matcher::{Matcher, Structure, Value};
+use super::matcher::{Matcher, Structure};
 use super::phrase_relations::PhraseRelation;
 use super::syntax::{PatternError, Scanner, semgrex, tregex};
 use super::{Bound, Hit, Ways};
