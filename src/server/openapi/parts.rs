@@ -1,12 +1,13 @@
 //! Joins the schemas of the structs that share a request, and of the stages that add to a sentence.
 //! Generated clients are simplest with no inheritance, so each becomes one plain object.
 
+use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 use utoipa::openapi::{RefOr, Schema};
 
 use crate::engine::{GenerateOptions, GrammarOptions, HeadRules, Options, TextOptions};
-use crate::format::FormatOptions;
+use crate::format::{Format, FormatOptions};
 use crate::search::Search;
 use crate::server::grammars::GrammarChoice;
 use crate::server::text_fields::TextInput;
@@ -100,7 +101,14 @@ pub fn assemble(document: &mut Value) {
         }
     }
     let parts = [fields::<FormatOptions> as Part].into_iter().chain(ANALYSIS_OPTIONS);
-    let query: Vec<Value> = parts.flat_map(|part| part(&mut components)).map(parameter).collect();
+    let mut query: Vec<Value> = parts.flat_map(|part| part(&mut components)).map(parameter).collect();
+    for format in query.iter_mut().filter(|parameter| parameter["name"] == "format") {
+        // Its reply is JSON but no `Analysis`, which is all that these operations can promise.
+        let named = Format::value_variants().iter().filter(|&&format| format != Format::Spacy);
+        format["schema"] = json!({"type": "string", "enum": named.collect::<Vec<_>>()});
+        format["description"] =
+            "By default `json`. `/v1/analyze/{format}` has `spacy` too, and suits generated clients.".into();
+    }
     for (name, schema) in components {
         schemas[&name] = json!(schema);
         flatten(&mut schemas[&name]);
@@ -111,6 +119,11 @@ pub fn assemble(document: &mut Value) {
             let own = item["post"]["parameters"].as_array().cloned().unwrap_or_default();
             let others =
                 query.iter().filter(|parameter| own.iter().all(|own| own["name"] != parameter["name"]));
+            for markup in ["text/markdown", "text/html"] {
+                // Any text will do, whatever it looks like.
+                let body = item["post"]["requestBody"]["content"].get_mut(markup);
+                body.into_iter().for_each(|body| body["schema"] = json!({}));
+            }
             item["post"]["parameters"] = own.iter().chain(others).cloned().collect();
         }
     }
