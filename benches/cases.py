@@ -15,7 +15,7 @@ from pathlib import Path
 from common import HERE, raw_text
 
 FOLDERS = ["--models", str(HERE.parent / "models"), "--grammars", str(HERE.parent / "grammars")]
-TREEBANKS = {"pt": "pt_bosque-train", "fr": "fr_sequoia-train", "ja": "ja_gsd-train", "zh": "zh_gsd_udv1-train"}
+TREEBANKS = {"pt": "pt_bosque-train", "fr": "fr_gsd_part-train", "ja": "ja_gsd-train", "zh": "zh_gsdsimp-train"}
 JSON, PLAIN = "application/json", "text/plain"
 
 

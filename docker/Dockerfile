@@ -14,7 +14,7 @@ RUN ./build-static.sh /treeline
 
 FROM scratch AS slim
 COPY --from=build /treeline /treeline
-COPY LICENSE-APACHE LICENSE-MIT models/*.md /licences/
+COPY LICENSE-APACHE LICENSE-MIT models/LICENSE-* models/*.md /licences/
 USER 65532:65532
 ENV TREELINE_HOST=0.0.0.0
 EXPOSE 8080
