@@ -20,7 +20,7 @@ def chunk_f1(treeline: str, texts: list[str]) -> float:
     ours = {
         (index, chunk["start"], chunk["end"])
         for index, line in enumerate(lines)
-        for sentence in json.loads(line)["sentences"]
+        for sentence in json.loads(line)["documents"][0]["sentences"]
         for chunk in sentence["noun_chunks"]
     }
     documents = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"]).pipe(texts)
