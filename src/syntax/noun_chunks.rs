@@ -12,7 +12,7 @@ pub const RULES: Rules<Vec<WordSpan>> = Rules {
 };
 
 fn noun_chunks(tree: &Tree, output: &mut Output) -> Result<Vec<WordSpan>, TooLarge> {
-    let mut chunks = Vec::new();
+    let mut chunks = Vec::with_capacity(tree.nodes().filter(|node| node.is_nominal()).count());
     let mut taken = tree.table(false);
     // The relation of each word's first conjunct.
     let mut roles = tree.table(Relation::Root);

@@ -26,6 +26,8 @@ impl<'t> Gap<'t> {
     }
 }
 
+/// Its tables are empty in a sentence where no clause modifies a word.
+#[derive(Default)]
 pub struct Relatives<'t> {
     /// For the head of each clause that modifies a word, and for its conjuncts, that word.
     modified: Vec<Option<Node<'t>>>,
@@ -36,6 +38,10 @@ pub struct Relatives<'t> {
 
 impl<'t> Relatives<'t> {
     pub fn new(tree: &'t Tree) -> Self {
+        let is_relative = |node: Node| node.subtype() == "relcl";
+        if !tree.has(Relation::Acl) && !tree.nodes().any(is_relative) {
+            return Self::default();
+        }
         let mut modified = tree.table(None);
         let mut pronouns = tree.table(None);
         let mut antecedents = tree.table(None);
@@ -43,7 +49,7 @@ impl<'t> Relatives<'t> {
         let mut clauses: Vec<Option<Node>> = tree.table(None);
         for node in tree.top_down() {
             let Some(head) = node.head() else { continue };
-            let relative = node.subtype() == "relcl";
+            let relative = is_relative(node);
             (modified[node.id], clauses[node.id]) = match node.relation() {
                 Relation::Acl => (Some(head), (relative || may_be_relative(node)).then_some(node)),
                 Relation::Advcl if relative => (Some(head), Some(node)),
@@ -68,15 +74,15 @@ impl<'t> Relatives<'t> {
     }
 
     pub fn modified_by(&self, clause: Node) -> Option<Node<'t>> {
-        self.modified[clause.id]
+        *self.modified.get(clause.id)?
     }
 
     pub fn pronoun_of(&self, clause: Node) -> Option<Node<'t>> {
-        self.pronouns[clause.id]
+        *self.pronouns.get(clause.id)?
     }
 
     pub fn antecedent(&self, pronoun: Node) -> Option<Node<'t>> {
-        self.antecedents[pronoun.id]
+        *self.antecedents.get(pronoun.id)?
     }
 
     pub fn gap(&self, clause: Node<'t>) -> Option<Gap<'t>> {

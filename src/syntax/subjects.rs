@@ -16,7 +16,7 @@ pub fn subjects<'t>(
 ) -> Vec<Option<Subject<'t>>> {
     let mut subjects: Vec<Option<Subject>> = tree.table(None);
     // For each word, the subject of its latest conjunct so far.
-    let mut latest = tree.table(None);
+    let mut latest = if tree.has(Relation::Conj) { tree.table(None) } else { Vec::new() };
     for node in tree.top_down() {
         let inherited = |head: Node<'t>| match node.relation() {
             Relation::Conj if shares_subject(head, node) => latest[head.id],
@@ -32,7 +32,9 @@ pub fn subjects<'t>(
         let own = own_subject(node).map(|node| Subject { node, controlled: false });
         let subject = own.or_else(|| inherited(node.head()?));
         subjects[node.id] = subject;
-        latest[node.id] = subject;
+        if node.has(Relation::Conj) {
+            latest[node.id] = subject;
+        }
         if let Some(head) = node.first_conjunct().filter(|_| own.is_some()) {
             latest[head.id] = own;
         }

@@ -1,5 +1,7 @@
 //! Finds the predicates, and the word that fills each of their roles.
 
+use std::collections::BTreeMap;
+
 use super::arguments::{Filler, Kind};
 use super::negation::{is_negated, is_negative_argument};
 use crate::syntax::relatives::{Gap, Relatives};
@@ -31,15 +33,15 @@ struct Analysis<'t> {
     relatives: Relatives<'t>,
     subjects: Vec<Option<Subject<'t>>>,
     /// By the id of the predicate that has the gap.
-    gaps: Vec<Option<Gap<'t>>>,
+    gaps: BTreeMap<usize, Gap<'t>>,
 }
 
 /// From left to right.
 pub fn frames<'t>(tree: &'t Tree, output: &mut Output) -> Result<Vec<Frame<'t>>, TooLarge> {
     let relatives = Relatives::new(tree);
-    let mut gaps = tree.table(None);
-    tree.nodes().filter_map(|node| relatives.gap(node)).for_each(|gap| gaps[gap.predicate.id] = Some(gap));
-    let subjects = subjects(tree, |node, above| match gaps[node.id] {
+    let gaps = tree.nodes().filter_map(|node| relatives.gap(node)).map(|gap| (gap.predicate.id, gap));
+    let gaps: BTreeMap<_, _> = gaps.collect();
+    let subjects = subjects(tree, |node, above| match gaps.get(&node.id) {
         Some(gap) => gap.subject_of(node),
         None => understood_subject(node, above),
     });
@@ -49,7 +51,7 @@ pub fn frames<'t>(tree: &'t Tree, output: &mut Output) -> Result<Vec<Frame<'t>>,
         let first = node.first_conjunct().and_then(|first| Some((first, predicates[first.id]?)));
         predicates[node.id] = predicate(node, first);
     }
-    let mut frames = Vec::new();
+    let mut frames = Vec::with_capacity(predicates.iter().flatten().count());
     for (node, predicate) in tree.nodes().filter_map(|node| Some((node, predicates[node.id]?))) {
         frames.extend(analysis.outer_frame(node));
         frames.push(analysis.frame(node, predicate, output)?);
@@ -126,7 +128,7 @@ impl<'t> Analysis<'t> {
         let Predicate { copula, negated, passive } = predicate;
         let filler = |word: Node<'t>| self.filler(word, node);
         let argument = |relation| node.first(relation).or_else(|| shared(node, relation).next_back());
-        let gap = |relation| self.gaps[node.id].filter(|gap| gap.relation == relation);
+        let gap = |relation| self.gaps.get(&node.id).filter(|gap| gap.relation == relation);
         let subject = self.subjects[node.id].map(|subject| subject.node);
         let object = argument(Relation::Obj);
         let complement = argument(Relation::Ccomp).or_else(|| argument(Relation::Xcomp));

@@ -70,32 +70,39 @@ pub struct Argument {
 fn clauses(tree: &Tree, output: &mut Output) -> Result<Vec<Clause>, TooLarge> {
     let frames = frames::frames(tree, output)?;
     let write = |mut output: Output, divide: bool| {
+        let mut phrases = Vec::new();
         let mut clauses = Vec::with_capacity(frames.len());
-        frames.iter().try_for_each(|frame| add_clauses(frame, divide, &mut clauses, &mut output))?;
+        frames
+            .iter()
+            .try_for_each(|frame| add_clauses(frame, divide, &mut phrases, &mut clauses, &mut output))?;
         Ok(clauses)
     };
     write(*output, true).or_else(|TooLarge| write(*output, false))
 }
 
-fn add_clauses(
-    frame: &Frame,
+/// `phrases` is a buffer.
+fn add_clauses<'t>(
+    frame: &Frame<'t>,
     divide: bool,
+    phrases: &mut Vec<Phrase<'t>>,
     clauses: &mut Vec<Clause>,
     output: &mut Output,
 ) -> Result<(), TooLarge> {
-    let mut choices: [Vec<Phrase>; 3] = Default::default();
-    for (phrases, filler) in choices.iter_mut().zip([frame.subject, frame.object, frame.indirect_object]) {
-        if let Some(filler) = filler {
-            filler.add_phrases(divide, phrases, output)?;
-        }
+    phrases.clear();
+    let mut roles = [0..0, 0..0, 0..0];
+    for (role, filler) in roles.iter_mut().zip([frame.subject, frame.object, frame.indirect_object]) {
+        let start = phrases.len();
+        filler.iter().try_for_each(|filler| filler.add_phrases(divide, phrases, output))?;
+        *role = start..phrases.len();
     }
-    let counts = choices.each_ref().map(|phrases| phrases.len().max(1));
+    let counts = roles.each_ref().map(|role| role.len().max(1));
     let combinations = counts.iter().fold(1, |product: usize, &count| product.saturating_mul(count));
     if combinations > MAX_COMBINATIONS {
-        return add_clauses(frame, false, clauses, output);
+        return add_clauses(frame, false, phrases, clauses, output);
     }
-    let mut obliques = Vec::new();
-    frame.obliques.iter().try_for_each(|oblique| oblique.add_phrases(divide, &mut obliques, output))?;
+    frame.obliques.iter().try_for_each(|oblique| oblique.add_phrases(divide, phrases, output))?;
+    let obliques = &phrases[roles[2].end..];
+    let choices = roles.map(|role| &phrases[role]);
     let complement = frame.complement.map(Filler::whole);
 
     for combination in 0..combinations {

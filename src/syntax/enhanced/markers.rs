@@ -23,25 +23,37 @@ static ENGLISH: LazyLock<FxHashMap<&str, u64>> = LazyLock::new(|| {
 
 pub struct Markers<'t> {
     tree: &'t Tree<'t>,
-    /// By word id, its adpositions or subordinating conjunctions, or else those of its first conjunct.
-    subordinators: Vec<Text>,
-    /// By the id of each later conjunct.
-    coordinators: Vec<Text>,
+    /// By word id.
+    words: Vec<Marked>,
+}
+
+#[derive(Clone)]
+struct Marked {
+    /// That of its first conjunct, or its own.
+    relation: Relation,
+    /// Its adposition or subordinating conjunction, or else that of its first conjunct.
+    subordinator: Text,
+    coordinator: Text,
 }
 
 impl<'t> Markers<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        let mut subordinators = tree.table(Text::default());
-        let mut coordinators = tree.table(Text::default());
-        // The relation of each word's first conjunct.
-        let mut relations = tree.table(Relation::Root);
+        let mut words = tree.table(Marked {
+            relation: Relation::Root,
+            subordinator: Text::default(),
+            coordinator: Text::default(),
+        });
         for node in tree.top_down() {
             let first = node.first_conjunct();
-            let relation = first.map_or(node.relation(), |first| relations[first.id]);
-            relations[node.id] = relation;
+            let relation = first.map_or(node.relation(), |first| words[first.id].relation);
+            words[node.id].relation = relation;
             if is_subordinate(relation) {
-                let inherited = || first.map(|first| subordinators[first.id].clone());
-                subordinators[node.id] = subordinator(node, relation).or_else(inherited).unwrap_or_default();
+                let inherited = || first.map(|first| words[first.id].subordinator.clone());
+                words[node.id].subordinator =
+                    subordinator(node, relation).or_else(inherited).unwrap_or_default();
+            }
+            if !node.has(Relation::Conj) {
+                continue;
             }
             // In "A, B and C", B takes the conjunction after it.
             let mut next = None;
@@ -50,18 +62,20 @@ impl<'t> Markers<'t> {
                 next = own
                     .map(|word| spelling(word).filter(|marker| is_permitted(tree, marker, Relation::Conj)))
                     .unwrap_or(next);
-                coordinators[conjunct.id] = next.clone().unwrap_or_default();
+                words[conjunct.id].coordinator = next.clone().unwrap_or_default();
             }
         }
-        Self { tree, subordinators, coordinators }
+        Self { tree, words }
     }
 
     /// `deprel` with the subtypes that `node` gives it.
     pub fn label(&self, deprel: &str, relation: Relation, node: Node) -> Text {
         let mut label = Text::from(deprel);
         let marker = match relation {
-            Relation::Conj => &self.coordinators[node.id],
-            _ if is_subordinate(relation) && takes_marker(deprel, self.tree) => &self.subordinators[node.id],
+            Relation::Conj => &self.words[node.id].coordinator,
+            _ if is_subordinate(relation) && takes_marker(deprel, self.tree) => {
+                &self.words[node.id].subordinator
+            }
             _ => return label,
         };
         if !marker.is_empty() {

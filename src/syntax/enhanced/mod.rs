@@ -72,8 +72,13 @@ impl<'t> Builder<'t, '_, '_> {
     }
 
     /// An arc to `dependent` and to each of its conjuncts. A relative pronoun gives way to its antecedent.
-    fn attach(&mut self, head: Node, dependent: Node<'t>, deprel: &str) -> Result<(), TooLarge> {
-        let relation = Relation::parse(deprel.split(':').next().unwrap_or(deprel));
+    fn attach(
+        &mut self,
+        head: Node,
+        dependent: Node<'t>,
+        relation: Relation,
+        deprel: &str,
+    ) -> Result<(), TooLarge> {
         // A noun is the subject of its relative clause without the conjuncts that follow that clause.
         let end = if dependent.subtree().contains(head.id) { head.id } else { usize::MAX };
         let mut next = Some(dependent);
@@ -98,7 +103,7 @@ impl<'t> Builder<'t, '_, '_> {
         if let Some(noun) = self.relatives.antecedent(node) {
             self.push(noun.id, node, "ref".into())?;
         }
-        self.attach(head, node, node.deprel())
+        self.attach(head, node, node.relation(), node.deprel())
     }
 
     fn add_subject(&mut self, predicate: Node, subject: Subject<'t>) -> Result<(), TooLarge> {
@@ -109,7 +114,7 @@ impl<'t> Builder<'t, '_, '_> {
         } else if is_passive(predicate) {
             deprel.push_str(":pass");
         }
-        self.attach(predicate, subject.node, &deprel)
+        self.attach(predicate, subject.node, Relation::Nsubj, &deprel)
     }
 
     fn share_dependents(&mut self, first: Node<'t>) -> Result<(), TooLarge> {
@@ -117,7 +122,7 @@ impl<'t> Builder<'t, '_, '_> {
         for dependent in first.dependents().filter(|dependent| dependent.id > last.id) {
             if matches!(dependent.relation(), Relation::Obj | Relation::Ccomp | Relation::Xcomp) {
                 for conjunct in first.all(Relation::Conj) {
-                    self.attach(conjunct, dependent, dependent.deprel())?;
+                    self.attach(conjunct, dependent, dependent.relation(), dependent.deprel())?;
                 }
             }
         }

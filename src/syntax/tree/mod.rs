@@ -16,11 +16,9 @@ pub struct Tree<'a> {
     sentence: &'a Sentence,
     /// By word id. Entry 0 stands above the root.
     entries: Vec<Entry<'a>>,
-    /// The words, by head and then by position.
-    by_position: Vec<usize>,
-    /// The words, by head, relation and position.
-    by_relation: Vec<usize>,
-    breadth_first: Vec<usize>,
+    /// The words three times over: by head and position; by head, relation and position; and breadth first.
+    orders: Vec<usize>,
+    relations: u64,
     partners: OnceCell<Vec<usize>>,
 }
 
@@ -30,7 +28,7 @@ struct Entry<'a> {
     subtype: &'a str,
     upos: Upos,
     features: OnceCell<Features>,
-    /// Where its dependents start in `by_position` and `by_relation`.
+    /// Where its dependents start in the first two `orders`.
     start: usize,
     degree: usize,
     /// A bit for the relation of each dependent.
@@ -57,14 +55,27 @@ impl<'a> Entry<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(sentence: &'a Sentence, language: &str) -> Result<Self, TreeFault> {
-        let heads = sentence.tree()?;
-        let words = (1..).zip(&sentence.words).zip(&heads).map(|((id, word), &head)| {
-            Entry::new(id, head, word.deprel.as_deref().unwrap_or(""), word.upos.as_deref().unwrap_or(""))
-        });
-        let mut entries: Vec<_> = std::iter::once(Entry::new(0, 0, "", "")).chain(words).collect();
-        for (id, &head) in (1..).zip(&heads) {
+        Self::index(sentence, language).ok_or_else(|| sentence.tree().err().unwrap_or(TreeFault::Cycle))
+    }
+
+    /// `None` if the heads make no tree.
+    fn index(sentence: &'a Sentence, language: &str) -> Option<Self> {
+        let words = sentence.words.len();
+        let mut entries = Vec::with_capacity(words + 1);
+        entries.push(Entry::new(0, 0, "", ""));
+        for (id, word) in (1..).zip(&sentence.words) {
+            let [deprel, upos] = [&word.deprel, &word.upos].map(|label| label.as_deref().unwrap_or(""));
+            entries.push(Entry::new(id, word.head.filter(|&head| head <= words)?, deprel, upos));
+        }
+        let mut relations = 0;
+        for id in 1..=words {
+            let Entry { head, relation, .. } = entries[id];
             entries[head].degree += 1;
-            entries[head].relations_below |= entries[id].relation.bit();
+            entries[head].relations_below |= relation.bit();
+            relations |= relation.bit();
+        }
+        if entries[0].degree != 1 {
+            return None;
         }
         // A counting sort, filled from the back.
         let mut end = 0;
@@ -72,36 +83,41 @@ impl<'a> Tree<'a> {
             end += entry.degree;
             entry.start = end;
         }
-        let mut by_position = vec![0; heads.len()];
-        for (index, &head) in heads.iter().enumerate().rev() {
+        let mut orders = Vec::with_capacity(3 * words);
+        orders.resize(words, 0);
+        for id in (1..=words).rev() {
+            let head = entries[id].head;
             entries[head].start -= 1;
-            by_position[entries[head].start] = index + 1;
+            orders[entries[head].start] = id;
         }
 
-        let mut by_relation = by_position.clone();
-        let mut breadth_first = Vec::with_capacity(heads.len());
-        breadth_first.push(by_position[0]);
-        for next in 0..heads.len() {
-            let Entry { start, degree, .. } = entries[breadth_first[next]];
-            breadth_first.extend(by_position[start..start + degree].iter().copied());
-            by_relation[start..start + degree].sort_by_key(|&id| entries[id].relation);
+        orders.extend_from_within(..);
+        orders.push(orders[0]);
+        for next in 2 * words..3 * words {
+            // The words of a cycle are never reached.
+            let Entry { start, degree, .. } = entries[*orders.get(next)?];
+            if degree > 0 {
+                orders.extend_from_within(start..start + degree);
+                orders[words + start..][..degree].sort_by_key(|&id| entries[id].relation);
+            }
         }
         let lexicon = Lexicon::of(language);
-        let mut tree = Self {
-            lexicon,
-            sentence,
-            entries,
-            by_position,
-            by_relation,
-            breadth_first,
-            partners: OnceCell::new(),
-        };
+        let mut tree = Self { lexicon, sentence, entries, orders, relations, partners: OnceCell::new() };
         tree.find_subtrees();
-        Ok(tree)
+        Some(tree)
+    }
+
+    fn breadth_first(&self) -> &[usize] {
+        &self.orders[2 * self.len()..]
+    }
+
+    /// Whether any word has this relation.
+    pub fn has(&self, relation: Relation) -> bool {
+        self.relations & relation.bit() != 0
     }
 
     pub fn len(&self) -> usize {
-        self.breadth_first.len()
+        self.sentence.words.len()
     }
 
     pub fn node(&self, id: usize) -> Node<'_> {
@@ -115,7 +131,7 @@ impl<'a> Tree<'a> {
 
     /// Each word comes after its head, and after its head's earlier dependents.
     pub fn top_down(&self) -> impl DoubleEndedIterator<Item = Node<'_>> {
-        self.breadth_first.iter().map(|&id| self.node(id))
+        self.breadth_first().iter().map(|&id| self.node(id))
     }
 
     /// A value for each word id.
@@ -200,7 +216,7 @@ impl<'t> Node<'t> {
 
     /// From left to right.
     pub fn dependents(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
-        self.tree.by_position[self.entry().start..][..self.degree()].iter().map(|&id| self.tree.node(id))
+        self.tree.orders[self.entry().start..][..self.degree()].iter().map(|&id| self.tree.node(id))
     }
 
     pub fn has(self, relation: Relation) -> bool {
@@ -215,7 +231,7 @@ impl<'t> Node<'t> {
     pub fn all_after(self, relation: Relation, word: usize) -> impl DoubleEndedIterator<Item = Self> + Clone {
         let tree = self.tree;
         let degree = if self.has(relation) { self.degree() } else { 0 };
-        let sorted = &tree.by_relation[self.entry().start..][..degree];
+        let sorted = &tree.orders[tree.len() + self.entry().start..][..degree];
         let start = sorted.partition_point(|&id| (tree.entries[id].relation, id) <= (relation, word));
         let end = sorted.partition_point(|&id| tree.entries[id].relation <= relation);
         sorted[start..end].iter().map(|&id| tree.node(id))

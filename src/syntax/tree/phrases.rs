@@ -22,8 +22,8 @@ impl Words {
 
 impl Tree<'_> {
     pub(super) fn find_subtrees(&mut self) {
-        for index in (0..self.breadth_first.len()).rev() {
-            let node = self.node(self.breadth_first[index]);
+        for index in (0..self.len()).rev() {
+            let node = self.node(self.breadth_first()[index]);
             if node.degree() > 0 {
                 let id = node.id;
                 self.entries[id].subtree = node.grow(|_| true);
