@@ -41,6 +41,14 @@ impl Loader<'_> {
         if let Some(teacher) = self.teacher.filter(|_| self.run.config.fill || source.text.is_some()) {
             teacher.fill(&mut corpus)?;
         }
+        // Raw text has only now got the layers that it may `ignore`.
+        for &layer in source.ignore.iter().filter(|_| source.text.is_some()) {
+            corpus
+                .sentences
+                .iter_mut()
+                .for_each(|sentence| sentence.take_layer(layer, &mut Sentence::default()));
+            corpus.layers.retain(|&kept| kept != layer);
+        }
         corpus.finish()
     }
 

@@ -86,10 +86,7 @@ impl Source {
             self.words.is_none_or(|words| words > 0 && !annotated),
             "`words` goes with `text`, and must be at least 1"
         );
-        ensure!(
-            annotated || (self.ignore.is_empty() && self.relabel.is_empty()),
-            "`text` has no labels to `ignore` or `relabel`"
-        );
+        ensure!(annotated || self.relabel.is_empty(), "`text` has no labels to `relabel`");
         ensure!(
             annotated || (self.respell.is_empty() && !self.unspaced && !self.simplify),
             "`respell`, `unspaced` and `simplify` change given words, and `text` has none"
