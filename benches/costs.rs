@@ -16,8 +16,8 @@ use treeline::internals::grammar::{Grammar, Query, Sampling};
 use treeline::internals::stage::{Cost, Size};
 
 const TOLERANCE: f64 = 4.0;
-/// A plan counts as at least this many microseconds and bytes. The first use of a huge page takes milliseconds.
-const NOTICEABLE: (f64, f64) = (3000.0, 1e5);
+/// A plan counts as at least this many microseconds and bytes.
+const NOTICEABLE: (f64, f64) = (300.0, 1e5);
 
 static HELD: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
