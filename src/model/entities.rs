@@ -113,7 +113,7 @@ impl EntityScores {
     pub fn add_to(mut self, sentence: &mut Sentence, kinds: &[Text], confidence: bool) {
         required(sentence).iter().for_each(|entity| self.require(entity, kinds));
         let mut entities = self.best(kinds);
-        if self.penalise_coordinations(&entities, &sentence.words) {
+        if self.penalise_coordinations(&entities, &sentence.words, kinds) {
             entities = self.best(kinds);
         }
         if confidence {
@@ -127,7 +127,10 @@ impl EntityScores {
     }
 
     /// Three in four of the organisations that a model finds as "A and B" are two. Returns whether there was any.
-    fn penalise_coordinations(&mut self, entities: &[Entity], words: &[Word]) -> bool {
+    fn penalise_coordinations(&mut self, entities: &[Entity], words: &[Word], kinds: &[Text]) -> bool {
+        let Some(begins) = kinds.iter().position(|kind| kind == "ORG").map(|kind| 1 + 2 * kind) else {
+            return false;
+        };
         let size = self.transitions.size();
         let mut any = false;
         for entity in entities.iter().filter(|entity| entity.label == "ORG") {
@@ -137,6 +140,11 @@ impl EntityScores {
             {
                 let inner = self.emissions[entity.first * size..][..size].iter_mut().skip(1);
                 inner.for_each(|score| *score -= COORDINATION_PENALTY);
+                // The second name is an organisation either way, and may as well begin one as go on with one.
+                let second = &mut self.emissions[(entity.last - 1) * size..][..size];
+                let score = second[begins + 1];
+                second.fill(FORBIDDEN);
+                second[begins..=begins + 1].fill(score);
                 any = true;
             }
         }
@@ -238,12 +246,9 @@ mod tests {
     fn a_doubtful_coordination_is_two_organisations() {
         let count = |text: &str, lead: f64| {
             let mut sentence = Sentence::from_words(text.split(' ').map(Word::new).collect());
-            let emissions = vec![0.0, 5.0, 0.0, 0.0, 0.0, lead, 0.0, 5.0, 5.5];
-            EntityScores::new(emissions, Scores::filled(3, 0.0)).add_to(
-                &mut sentence,
-                &["ORG".into()],
-                false,
-            );
+            let emissions = vec![0.0, 5.0, 0.0, 0.0, 0.0, lead, 0.0, -1.0, 5.0];
+            let transitions = Scores::from_fn(3, |from, to| if from > 0 && to == 1 { -1.0 } else { 0.0 });
+            EntityScores::new(emissions, transitions).add_to(&mut sentence, &["ORG".into()], false);
             sentence.entities.unwrap().len()
         };
         assert_eq!(
