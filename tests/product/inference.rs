@@ -214,7 +214,8 @@ fn the_tree_and_its_alternatives_agree_with_the_tags() {
 #[test]
 fn a_callers_arc_holds_even_where_it_makes_the_tree_invalid() {
     let server = Server::start(&[]);
-    let constraints = json!([{"word": 2, "head": 3, "deprel": "det"}, {"word": 5, "head": 9}]);
+    let constraints =
+        json!([{"word": 2, "head": 3, "deprel": "det"}, {"word": 5, "head": 9}, {"word": 9, "head": 3}]);
     let words = &server.analyze(json!({"text": TEXT, "constraints": constraints}))[0]["words"];
     assert_eq!(json!([words[1]["deprel"], words[4]["head"], words[8]["deprel"]]), json!(["det", 9, "punct"]));
 }
