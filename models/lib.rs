@@ -19,7 +19,13 @@ pub static MODELS: &[(&str, &[u8])] = &[
     #[cfg(feature = "languages")]
     ("fr", include_bytes!("fr.model")),
     #[cfg(feature = "languages")]
+    ("id", include_bytes!("id.model")),
+    #[cfg(feature = "languages")]
     ("it", include_bytes!("it.model")),
+    #[cfg(feature = "languages")]
+    ("ja", include_bytes!("ja.model")),
+    #[cfg(feature = "languages")]
+    ("ko", include_bytes!("ko.model")),
     #[cfg(feature = "languages")]
     ("nl", include_bytes!("nl.model")),
     #[cfg(feature = "languages")]
