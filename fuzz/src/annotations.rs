@@ -18,7 +18,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         let written = brackets::tree_to_string(&tree);
         // At the very start of a file, a label that begins with NUL cannot be told from UTF-16.
         let line = format!("\n{written}");
-        let again = brackets::trees(Lines::new(line.as_bytes())).map(|tree| tree.expect("a written tree can be read"));
+        let again = brackets::trees(Lines::new(line.as_bytes()))
+            .map(|tree| tree.expect("a written tree can be read"));
         assert_eq!(again.map(|tree| brackets::tree_to_string(&tree)).collect::<Vec<_>>(), [written]);
     }
     let _ = AnnotationFormat::of(file);

@@ -61,21 +61,23 @@ impl Pipeline {
 
     /// Of a sentence's words, and of each stage that will take it.
     pub(super) fn cost(&self, size: Size) -> Cost {
-        let planned = self.stages().map_while(|stage| self.plan(stage, size).ok());
-        let cost = self.cost_of_words(size) + planned.sum();
+        let mut planned = self.stages().map_while(|stage| self.plan(stage, size).ok()).peekable();
+        // A refused sentence gets no alternatives.
+        let alternatives = planned.peek().and(self.task.k);
+        let cost = self.cost_of_words(size, alternatives) + planned.sum();
         Cost { time: cost.time.max(size.words), ..cost }
     }
 
     /// Their text is written as words, lemmas, a sentence and a tree, and once more for each alternative.
-    fn cost_of_words(&self, Size { words, bytes, .. }: Size) -> Cost {
-        let copies = 4 + self.task.k.unwrap_or(0);
+    fn cost_of_words(&self, Size { words, bytes, .. }: Size, alternatives: Option<usize>) -> Cost {
+        let copies = 4 + alternatives.unwrap_or(0);
         let output = (words + 2) * (80 + 30 * self.task.layers.len()) + 2 * copies * bytes;
         Cost { time: bytes / 200, scratch: 0, output }
     }
 
     fn plan(&self, stage: &dyn Stage, size: Size) -> Result<Cost, SentenceError> {
         let cost = stage.plan(size, &self.task)?;
-        if (cost + self.cost_of_words(size)).output > MAX_OUTPUT_BYTES {
+        if (cost + self.cost_of_words(size, self.task.k)).output > MAX_OUTPUT_BYTES {
             let limit = MAX_OUTPUT_BYTES >> 20;
             let detail = format!(
                 "the sentence's analysis would be larger than {limit} MB; divide it, or ask for less"

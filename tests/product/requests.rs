@@ -144,7 +144,7 @@ fn a_mistake_is_named() {
 
 #[test]
 fn models_describe_themselves() {
-    let model = &Server::start(&[]).get("/v1/models").ok()["models"][0];
+    let model = Server::start(&[]).card("en");
     assert_eq!([&model["name"], &model["language"], &model["licence"]], ["en", "en", "CC-BY-SA-4.0"]);
     assert!(list(&model["layers"]).contains(&json!("constituency")) && !list(&model["credits"]).is_empty());
     assert!(model["scores"]["EWT dev"]["LAS"].as_f64().unwrap() > 84.0);

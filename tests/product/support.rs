@@ -162,6 +162,11 @@ impl Server {
         self.send("POST", path, &[JSON], body.to_string())
     }
 
+    pub fn card(&self, name: &str) -> Value {
+        let listed = self.get("/v1/models").ok();
+        list(&listed["models"]).iter().find(|card| card["name"] == name).expect("the model is listed").clone()
+    }
+
     pub fn analyze(&self, body: Value) -> Value {
         self.post("/v1/analyze", body).sentences()
     }

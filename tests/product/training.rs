@@ -170,7 +170,7 @@ fn one_command_takes_a_treebanks_folder_to_a_served_model() {
     let words =
         &server.analyze(serde_json::json!({"model": "xx_pets", "text": "The dog barks."}))[0]["words"];
     assert_eq!(column(words, "deprel"), ["det", "nsubj", "root", "punct"]);
-    let card = &server.get("/v1/models").ok()["models"][2];
+    let card = server.card("xx_pets");
     assert!(
         card["language"] == "xx" && number(&card["scores"]["xx_pets-ud-test.conllu"]["LAS"]) > 90.0,
         "{card}"

@@ -31,11 +31,13 @@ struct Word<'a> {
 impl Stop {
     pub fn at(block: &Block, first: usize) -> Self {
         let units = block.units;
+        let touches_word = |index: usize| {
+            units.touches_next(index) && units.form(index + 1).starts_with(char::is_alphanumeric)
+        };
         let mut stop = Self { first, last: first, last_mark: first };
         for next in first + 1..block.range.end {
             let touches = units.touches_next(next - 1);
-            let word_touches =
-                units.touches_next(next) && units.form(next + 1).starts_with(char::is_alphanumeric);
+            let word_touches = touches_word(next);
             let closes = match units.form(next) {
                 _ if units.list[next].kind == Kind::Code
                     || units.list[next].given_cut == Some(Cut::Nothing) =>
@@ -43,6 +45,8 @@ impl Stop {
                     false
                 }
                 ")" | "]" | "”" | "）" | "」" | "』" | "】" => touches,
+                // Two apostrophes close a quotation even after a space.
+                "'" if !touches && units.is_doubled(next) => !touches_word(next + 1),
                 "\"" | "'" | "’" | "“" | "«" => touches && !word_touches,
                 // French puts a space before it, and German opens with it.
                 "»" => !word_touches && units.list[next - 1].prior == Prior::None,
@@ -78,6 +82,8 @@ impl Stop {
         let is_spaced = !units.touches_next(self.last);
         let initial = block.next_initial(self.last);
         match units.form(self.last + 1) {
+            // Two commas open a quotation in Dutch, German and Czech.
+            "," if is_spaced && units.is_doubled(self.last + 1) => odds,
             "," | ";" | "，" | "、" | "；" | "》" | "〉" => -CERTAIN,
             // These particles follow a Japanese quotation.
             "と" | "っ" | "の" | "を" | "が" if is_closed => -CERTAIN,

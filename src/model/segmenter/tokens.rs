@@ -60,6 +60,7 @@ impl Units {
                 "." | "．" if is_inner => self.constrain_decimal(index),
                 "-" if is_inner => self.constrain_hyphen(index, run.clone(), conventions),
                 "'" | "’" if is_inner => self.constrain_contraction(index, run.clone(), conventions),
+                "“" | "„" | "«" if index == run.start => self.join(index..index + 1, Cut::Word),
                 form if is_emoji(form) => self.join(index..index + 1, Cut::Word),
                 _ => {}
             }

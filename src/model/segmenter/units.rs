@@ -223,6 +223,11 @@ impl Units {
         self.list[index].gap == Gap::None
     }
 
+    /// Whether the unit after this one touches it, and is the same.
+    pub(super) fn is_doubled(&self, index: usize) -> bool {
+        self.touches_next(index) && self.form(index) == self.form(index + 1)
+    }
+
     /// Leaves it to nobody else whether a token ends with this unit.
     pub(super) fn cut_after(&mut self, index: usize) {
         self.list[index].given_cut.get_or_insert(Cut::Word);
