@@ -69,6 +69,8 @@ def write_parts(name: str, file: Path, manifest: Manifest, folder: Path) -> list
         (part / "weights").write_bytes(weights[start : start + PART_BYTES])
         # The card has the licence and the credits.
         shutil.copy(file.with_suffix(".md"), part / "README.md")
+        if "WordNet" in (part / "README.md").read_text():
+            shutil.copy(ROOT / "models/LICENSE-WORDNET", part)
         packages.append(package)
     return packages
 

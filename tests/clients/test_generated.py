@@ -42,5 +42,6 @@ def test_typescript_types(url, tmp_path):
 
 def test_schemathesis(url, tmp_path):
     config = HERE / "schemathesis.toml"
-    report = run("schemathesis", "--config-file", config, "run", f"{url}/openapi.json", "--checks", "all", cwd=tmp_path)
+    command = ["schemathesis", "--config-file", config, "run", f"{url}/openapi.json", "--checks", "all"]
+    report = run(*command, cwd=tmp_path, env={**os.environ, "SCHEMATHESIS_HOOKS": str(HERE / "schemathesis_hooks.py")})
     assert "passed" in report

@@ -119,11 +119,6 @@ pub fn assemble(document: &mut Value) {
             let own = item["post"]["parameters"].as_array().cloned().unwrap_or_default();
             let others =
                 query.iter().filter(|parameter| own.iter().all(|own| own["name"] != parameter["name"]));
-            for markup in ["text/markdown", "text/html"] {
-                // Any text will do, whatever it looks like.
-                let body = item["post"]["requestBody"]["content"].get_mut(markup);
-                body.into_iter().for_each(|body| body["schema"] = json!({}));
-            }
             item["post"]["parameters"] = own.iter().chain(others).cloned().collect();
         }
     }
