@@ -1,6 +1,7 @@
 """Clients and tests that are generated from the OpenAPI document."""
 
 import importlib
+import os
 import shutil
 from pathlib import Path
 
