@@ -34,7 +34,7 @@ pub struct Arguments {
     /// With --from: a higher rate learns more, and forgets more [default: 0.0004]
     #[arg(long, value_name = "RATE", requires = "from")]
     learning_rate: Option<f32>,
-    /// With --from: the share of the change in the weights to keep [default: 0.66, or 1 if there are new labels]
+    /// With --from: the share of the change in the weights to keep [default: 0.63, or 1 if there are new labels]
     #[arg(long, value_name = "SHARE", requires = "from")]
     blend: Option<f32>,
     /// Then serve the models in the output's folder, with the settings of any TREELINE_* variables

@@ -24,7 +24,7 @@ use crate::nn::{Layout, Tensors, Weights};
 
 /// The default share of the change in the weights that is kept. A new label has no old weights to fall back on, and
 /// needs it all.
-const BLEND: f32 = 0.66;
+const BLEND: f32 = 0.63;
 
 pub fn train(run: &Run, pool: &WorkerPool, from: &Path) -> Result<Trained> {
     let parent = Parent::open(from)?;
