@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{Server, column, fixture, list, shipped_models};
 
 /// How many cases of each kind must hold. Raise a number when more do.
-const FLOORS: [(&str, usize); 22] = [
+const FLOORS: [(&str, usize); 23] = [
     ("en-abbreviation-end", 11),
     ("en-coordinated-entities", 8),
     ("en-emoji", 6),
@@ -28,6 +28,7 @@ const FLOORS: [(&str, usize); 22] = [
     ("ja-sentence", 8),
     ("multilingual-address", 9),
     ("multilingual-lines", 5),
+    ("multilingual-quotes", 2),
     ("pt-abbreviation", 7),
     ("pt-clitic", 8),
     ("pt-lemma", 6),
