@@ -3,8 +3,9 @@
 
 use serde_json::{Value, json};
 use treeline::internals::engine::{Content, Job, Options, WorkerPool, predict};
-use treeline::internals::model::{Ability, Model, Task};
+use treeline::internals::model::Model;
 use treeline::internals::nn::Tensors;
+use treeline::internals::stage::{Ability, Task};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let Ok(tensors) = Tensors::parse_foreign(&file.to_vec().into()) else { return };
@@ -12,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let can = |ability| model.abilities().contains(&ability);
     let task = Task {
         confidence: can(Ability::Confidence),
-        k: std::num::NonZeroUsize::new(2).filter(|_| can(Ability::K)),
+        k: can(Ability::K).then_some(2),
         likelihood: can(Ability::SentenceScores),
         trace: can(Ability::Trace),
         ..Task::default()

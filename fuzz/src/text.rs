@@ -46,7 +46,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
                 let mut written = String::new();
                 conllu::write(&mut written, sentence, 1);
                 let again = conllu::read(written.as_bytes()).expect("written CoNLL-U can be read");
-                assert_eq!(again[0].tree(), sentence.tree());
+                assert_eq!(again[0].heads(), sentence.heads());
                 let tree = brackets::read(brackets::to_string(sentence).as_bytes())
                     .expect("a written tree can be read");
                 assert_eq!(tree[0].words.len(), sentence.words.len());

@@ -19,7 +19,8 @@ pub struct Token<'a> {
 }
 
 impl Sentence {
-    pub(crate) fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
+    #[doc(hidden)]
+    pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
         self.tokens_from(1)
     }
 
