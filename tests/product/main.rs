@@ -7,6 +7,7 @@ mod command_line;
 #[cfg(feature = "train")]
 mod distillation;
 mod entities;
+#[cfg(feature = "train")]
 mod fine_tuning;
 mod grammars;
 mod hard_cases;
